@@ -22,7 +22,7 @@ import psutil
 import zmq
 
 from benchmarks.inputs import SCENES, SHARED, marked_copy
-from slickwatch.child import ChildService
+from slickwatch.service.child import ChildService
 
 BASELINE = SHARED / "tools" / "baseline.py"
 PATIENCE_MS = 120_000

@@ -25,8 +25,8 @@ import psutil
 import zmq
 
 from slickdetect.simulation import write_scene
-from slickwatch.child import ChildService
 from slickwatch.intake.revision import revision_of
+from slickwatch.service.child import ChildService
 from slickwatch.store import Store, schema
 from slickwatch.store.scenes import State
 

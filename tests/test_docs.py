@@ -11,8 +11,8 @@ import pytest
 import typer
 
 from slickdetect.simulation import write_scene
-from slickwatch.child import free_addresses
 from slickwatch.cli import build_app
+from slickwatch.service.child import free_addresses
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

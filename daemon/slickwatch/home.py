@@ -12,7 +12,6 @@ from typing import IO, Any
 
 from slickdetect.errors import UsageError
 from slickwatch.settings import Settings
-from slickwatch.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -98,11 +97,11 @@ class Home:
         except FileNotFoundError:
             return False
 
-    def write_running(self, health: dict[str, Any], settings: Settings, tally: Tally) -> None:
+    def write_running(self, health: dict[str, Any], settings: Settings, tally: dict[str, Any]) -> None:
         """Leave what only the running service knows where other processes can read it."""
         state = {"pid": os.getpid(), "time": time.time(), "health": health, "settings": settings.described()}
         draft = self.root / ".running.json"
-        draft.write_text(json.dumps(state | {"tally": vars(tally)}))
+        draft.write_text(json.dumps(state | {"tally": tally}))
         draft.replace(self.root / "running.json")
 
     def read_running(self) -> dict[str, Any] | None:

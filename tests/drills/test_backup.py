@@ -10,9 +10,9 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from slickdetect.errors import SlickError
-from slickwatch.backup import back_up, restore_backup
 from slickwatch.home import Home
 from slickwatch.store import Store
+from slickwatch.upkeep.backup import back_up, restore_backup
 from tests.support.console import free_http
 from tests.support.service import PATIENCE_S, Service, new_home, subscribing, wait_for
 

@@ -12,7 +12,7 @@ import pytest
 from slickdetect.detection import detect_scene
 from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions
-from slickwatch.child import free_addresses
+from slickwatch.service.child import free_addresses
 from tests.support.service import Service, have_ended, slickwatch, wait_for, workers_among
 
 pytest.importorskip("distributed", reason="needs the cluster extra")

@@ -9,8 +9,8 @@ import pytest
 import zmq
 
 from slickwatch import Subscriber
-from slickwatch.addresses import is_local
 from slickwatch.alerts.keys import Key, Keys
+from slickwatch.settings.addresses import is_local
 from tests.support.service import Feed, Service, slickwatch, subscribing, wait_for
 
 

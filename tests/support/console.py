@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx
 import orjson
 
-from slickwatch.child import free_addresses
+from slickwatch.service.child import free_addresses
 from tests.support.service import PATIENCE_S, Service, command_line
 
 

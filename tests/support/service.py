@@ -21,8 +21,8 @@ from slickwatch.alerts.keys import Keys
 from slickwatch.alerts.publisher import Publisher
 from slickwatch.alerts.replay import serve_replay
 from slickwatch.alerts.sockets import Listener
-from slickwatch.child import ChildService, free_addresses
 from slickwatch.home import Home
+from slickwatch.service.child import ChildService, free_addresses
 from slickwatch.store import Store, schema
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"

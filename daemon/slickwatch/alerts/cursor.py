@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 
 from slickdetect.errors import UsageError
-from slickwatch.alerts.position import Position
+from slickwatch.store.position import Position
 
 _VERSION = 1
 _RECORD_BYTES = 160

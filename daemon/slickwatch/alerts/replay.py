@@ -7,12 +7,12 @@ from contextlib import ExitStack
 
 import orjson
 
-from slickwatch.alerts.position import START, Position
 from slickwatch.alerts.sockets import Listener
 from slickwatch.errors import ReplayError, StoreError
 from slickwatch.home import Home
 from slickwatch.store import Store
 from slickwatch.store.outbox import Outbox
+from slickwatch.store.position import START, Position
 
 
 def serve_replay(listener: Listener, home: Home, stopping: threading.Event) -> None:

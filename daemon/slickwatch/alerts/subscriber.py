@@ -16,9 +16,9 @@ import zmq
 from slickdetect.errors import UsageError
 from slickwatch.alerts.cursor import CursorFile
 from slickwatch.alerts.keys import Key
-from slickwatch.alerts.position import Position
 from slickwatch.errors import ReplayError
 from slickwatch.settings import DEFAULT_PUBLISH, DEFAULT_REPLAY
+from slickwatch.store.position import Position
 
 log = logging.getLogger("slickwatch")
 

@@ -21,7 +21,7 @@ def demo() -> None:
     import tempfile
 
     from slickwatch.alerts.subscriber import Subscriber
-    from slickwatch.child import ChildService
+    from slickwatch.service.child import ChildService
 
     home = Path(tempfile.mkdtemp(prefix="slickwatch-demo-"))
     draft, scene = home / "simulated.tif", home / "inbox" / "simulated.tif"

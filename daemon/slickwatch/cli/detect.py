@@ -54,8 +54,8 @@ def detect(
 
     import orjson
 
-    from slickwatch.batch import Input, detect_all
-    from slickwatch.in_force import InForce
+    from slickwatch.cli.batch import Input, detect_all
+    from slickwatch.settings.in_force import InForce
 
     detector = InForce(settings, _choices(settings)).detector
     if out:

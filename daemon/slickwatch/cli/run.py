@@ -46,8 +46,8 @@ def run(
 
     use_one_thread_per_library()
 
-    from slickwatch.logs import configure_logs
-    from slickwatch.service import serve
+    from slickwatch.monitoring.logs import configure_logs
+    from slickwatch.service.serving import serve
 
     configure_logs()
     serve(lambda: load_settings(context.params), stops, reloads)

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from slickdetect.text import printable
-from slickwatch import health
 from slickwatch.cli import flags
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
+from slickwatch.monitoring import health
 from slickwatch.settings import Settings, load_settings
 from slickwatch.store import Store
 from slickwatch.store.scenes import State

@@ -31,8 +31,9 @@ def check(
         raise UsageError(f"there is no file {file}")
     settings = load_settings(context.params, file=file)
 
-    from slickwatch.checks import check_token, checked_inbox, checked_keys
-    from slickwatch.in_force import InForce
+    from slickwatch.service.checks import checked_inbox, checked_keys
+    from slickwatch.settings.addresses import check_token
+    from slickwatch.settings.in_force import InForce
 
     found = Home.of(settings)
     found.require()
@@ -55,7 +56,7 @@ def prune(context: typer.Context, home: flags.Home = None) -> None:
     """Delete what is older than the keep_* settings allow. The service does this every hour."""
     settings = load_settings(context.params)
 
-    from slickwatch import retention
+    from slickwatch.upkeep import retention
 
     removed = retention.prune(Home.of(settings), settings, threading.Event())
     kinds = ", ".join(counted(count, kind) for kind, count in removed.items())
@@ -71,7 +72,7 @@ def backup(
     """Copy the home's database, labels, models, projects, keys and settings. The service may be running."""
     settings = load_settings(context.params)
 
-    from slickwatch.backup import back_up
+    from slickwatch.upkeep.backup import back_up
 
     found = Home.of(settings)
     left_out = [found.watched_inbox(settings), *([] if reports else [found.reports])]
@@ -90,7 +91,7 @@ def restore(
     ] = False,
 ) -> None:
     """Check a backup and put it into a home. Stop the service first."""
-    from slickwatch.backup import restore_backup
+    from slickwatch.upkeep.backup import restore_backup
 
     # Not the home's own settings file: a damaged one may be the reason for the restore.
     if not (home or os.environ.get("SLICKWATCH_HOME")):

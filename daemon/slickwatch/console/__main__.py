@@ -30,7 +30,7 @@ def main() -> None:
     import uvicorn
 
     from slickwatch.console.app import create_app
-    from slickwatch.logs import configure_logs
+    from slickwatch.monitoring.logs import configure_logs
 
     configure_logs()
     listener = socket.socket(fileno=int(sys.argv[1]))

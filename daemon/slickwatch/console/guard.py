@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from slickwatch.addresses import is_loopback
+from slickwatch.settings.addresses import is_loopback
 
 COOKIE = "slickwatch"
 SIGN_IN_PAGE = "/static/sign-in.html"

@@ -16,9 +16,8 @@ from contextlib import contextmanager, suppress
 import structlog
 
 from slickdetect.errors import UsageError
-from slickwatch.addresses import host_and_port
-from slickwatch.checks import check_token
 from slickwatch.settings import Settings, Source
+from slickwatch.settings.addresses import check_token, host_and_port
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ import structlog
 
 from slickdetect.errors import SlickError
 from slickwatch.home import Home
-from slickwatch.logs import configure_logs
+from slickwatch.monitoring.logs import configure_logs
 from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.launch import take_a_back_seat
 from slickwatch.store import Store

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from slickwatch.alerts.position import START, Position
+from slickwatch.store.position import START, Position
 
 _PAGE_MESSAGES = 500
 _PAGE_BYTES = 1_000_000

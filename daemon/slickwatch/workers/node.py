@@ -56,7 +56,7 @@ def _warm_pool() -> WorkerPool:
 
 def _prepare(scratch: Path) -> None:
     """Also clears what a killed predecessor had unpacked. Dask clears the folder of a killed worker."""
-    from slickwatch.search import prepare_worker
+    from slickwatch.workers.search import prepare_worker
 
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()

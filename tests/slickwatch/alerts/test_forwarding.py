@@ -10,8 +10,8 @@ import pytest
 from slickdetect.errors import UsageError
 from slickwatch.alerts.forwarding import Command, Webhook
 from slickwatch.alerts.keys import Keys
-from slickwatch.child import free_addresses
 from slickwatch.errors import DeliveryError
+from slickwatch.service.child import free_addresses
 from tests.support.outside import webhook
 from tests.support.service import Feed, subscribing, wait_for
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from slickwatch.child import free_addresses
+from slickwatch.service.child import free_addresses
 from tests.support.service import slickwatch
 
 

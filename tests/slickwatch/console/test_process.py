@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from slickdetect.errors import UsageError
-from slickwatch.addresses import host_and_port
 from slickwatch.console.supervisor import console
-from slickwatch.setting_values import http_address
 from slickwatch.settings import Settings, load_settings
+from slickwatch.settings.addresses import host_and_port
+from slickwatch.settings.values import http_address
 from slickwatch.store import Store
 from tests.support.console import Console, add_result, free_http
 from tests.support.service import have_ended, wait_for

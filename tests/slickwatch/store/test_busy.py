@@ -8,11 +8,11 @@ import zmq
 
 from slickwatch.alerts.replay import serve_replay
 from slickwatch.alerts.sockets import Listener
-from slickwatch.child import free_addresses
 from slickwatch.cli import main
-from slickwatch.retention import keep_pruning
+from slickwatch.service.child import free_addresses
 from slickwatch.settings import Settings
 from slickwatch.store import Store, schema
+from slickwatch.upkeep.retention import keep_pruning
 from tests.support.console import add_result
 from tests.support.service import ask_replay, new_home
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from slickwatch import metrics
 from slickwatch.console import queue
 from slickwatch.console.context import Shared
 from slickwatch.console.guard import COOKIE, cookie_for
+from slickwatch.monitoring import metrics
 from slickwatch.store.labels import Json
 
 _SESSION_S = 90 * 86_400

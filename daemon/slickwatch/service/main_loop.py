@@ -10,20 +10,20 @@ from typing import Any
 
 import structlog
 
-from slickwatch import health
 from slickwatch.alerts.publisher import HEARTBEAT_S, Publisher
-from slickwatch.dispatch import Dispatcher
 from slickwatch.home import Home
-from slickwatch.in_force import InForce
 from slickwatch.intake.loop import Intake
 from slickwatch.intake.settling import Gone, Settled, Sighting, Waiting
-from slickwatch.recording import record
-from slickwatch.report_files import Exported, Exporter
-from slickwatch.search import Ending, Outcome
+from slickwatch.monitoring import health
+from slickwatch.monitoring.tally import Tally
+from slickwatch.service.dispatch import Dispatcher
+from slickwatch.service.recording import record
+from slickwatch.service.report_files import Exported, Exporter
+from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
-from slickwatch.tally import Tally
 from slickwatch.workers.pool import Pool
+from slickwatch.workers.search import Ending, Outcome
 
 log = structlog.get_logger()
 
@@ -161,4 +161,4 @@ class MainLoop:
         }
         self._publisher.send_heartbeat(current)
         with suppress(OSError):
-            self._home.write_running(current, settings, self._tally)
+            self._home.write_running(current, settings, vars(self._tally))

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from slickdetect.text import printable
-from slickwatch.disk import lack_of_space
 from slickwatch.home import Home
-from slickwatch.in_force import InForce
-from slickwatch.search import Ending, Outcome, Search, run_search
+from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store
 from slickwatch.store.scenes import QueuedScene, State
+from slickwatch.upkeep.disk import lack_of_space
 from slickwatch.workers.pool import Limits, Pool
+from slickwatch.workers.search import Ending, Outcome, Search, run_search
 
 _PAUSE_S = 3.0
 _OVERDUE_S = 30.0

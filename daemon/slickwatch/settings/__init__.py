@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 from slickdetect.errors import UsageError
 from slickdetect.learners import DEPLOYABLE
 from slickdetect.options import DetectionOptions, Units
-from slickwatch import setting_values as values
+from slickwatch.settings import values
 
 FILE_NAME = "slickwatch.toml"
 VARIABLE_PREFIX = "SLICKWATCH_"

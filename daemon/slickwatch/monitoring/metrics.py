@@ -9,11 +9,11 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from slickwatch import health
 from slickwatch.home import Home
+from slickwatch.monitoring import health
+from slickwatch.monitoring.tally import Tally
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
-from slickwatch.tally import Tally
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

@@ -2,8 +2,8 @@ import pytest
 
 from slickdetect.errors import UsageError
 from slickdetect.model import load_model
-from slickwatch.in_force import InForce
 from slickwatch.settings import load_settings
+from slickwatch.settings.in_force import InForce
 
 
 def test_theta_is_the_models_own_until_one_is_chosen():

@@ -11,13 +11,13 @@ from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError, UsageError
 from slickdetect.outputs.exports import write_exports
 from slickwatch.errors import ClusterError, WorkerError
-from slickwatch.in_force import Detector
 from slickwatch.intake.revision import revision_of
-from slickwatch.report_files import STEM
-from slickwatch.search import check_node
+from slickwatch.service.report_files import STEM
 from slickwatch.settings import Settings
+from slickwatch.settings.in_force import Detector
 from slickwatch.workers.pool import Limits, Pool, WorkerPool
 from slickwatch.workers.process import usable_cores
+from slickwatch.workers.search import check_node
 
 # Worker processes take a second or two to start, which only more scenes than this repay.
 _MOST_IN_THIS_PROCESS = 8

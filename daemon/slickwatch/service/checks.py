@@ -4,12 +4,10 @@ import os
 from pathlib import Path
 
 from slickdetect.errors import UsageError
-from slickwatch.addresses import host_and_port, is_local, is_loopback
 from slickwatch.alerts.keys import Key, Keys
 from slickwatch.home import Home
 from slickwatch.settings import Settings
-
-_LEAST_TOKEN_LENGTH = 16
+from slickwatch.settings.addresses import is_local
 
 
 def checked_inbox(settings: Settings, home: Home) -> Path:
@@ -32,16 +30,3 @@ def checked_keys(settings: Settings, home: Home) -> tuple[Keys, Key | None]:
                 "`slickwatch keys add NAME`, or ask for that with --open-feed"
             )
     return keys, own
-
-
-def check_token(settings: Settings) -> None:
-    if settings.http == "off":
-        return
-    if (token := settings.http_token) is not None:
-        if not (len(token) >= _LEAST_TOKEN_LENGTH and token.isascii() and token.isprintable()):
-            raise UsageError(f"the console's token must be {_LEAST_TOKEN_LENGTH} or more ASCII characters")
-    elif not is_loopback(host_and_port(settings.http)[0]):
-        raise UsageError(
-            f"other machines could reach a console on {settings.http}, so it needs a token: "
-            "set SLICKWATCH_HTTP_TOKEN, for example to the output of `openssl rand -hex 16`"
-        )

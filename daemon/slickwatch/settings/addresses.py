@@ -2,6 +2,11 @@
 
 import ipaddress
 
+from slickdetect.errors import UsageError
+from slickwatch.settings import Settings
+
+_LEAST_TOKEN_LENGTH = 16
+
 
 def host_and_port(address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")
@@ -22,3 +27,16 @@ def is_local(address: str) -> bool:
         return True
     host, _ = host_and_port(address.removeprefix("tcp://"))
     return host == "lo" or is_loopback(host)
+
+
+def check_token(settings: Settings) -> None:
+    if settings.http == "off":
+        return
+    if (token := settings.http_token) is not None:
+        if not (len(token) >= _LEAST_TOKEN_LENGTH and token.isascii() and token.isprintable()):
+            raise UsageError(f"the console's token must be {_LEAST_TOKEN_LENGTH} or more ASCII characters")
+    elif not is_loopback(host_and_port(settings.http)[0]):
+        raise UsageError(
+            f"other machines could reach a console on {settings.http}, so it needs a token: "
+            "set SLICKWATCH_HTTP_TOKEN, for example to the output of `openssl rand -hex 16`"
+        )

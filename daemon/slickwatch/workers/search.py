@@ -19,13 +19,13 @@ from slickdetect.errors import IncompleteSceneError, SlickError, UsageError
 from slickdetect.scenes.identity import scene_id
 from slickdetect.tasks import Tasks
 from slickdetect.text import printable
-from slickwatch.disk import lack_of_space
 from slickwatch.errors import ClusterError, DeadlineError, WorkerError
-from slickwatch.in_force import Detector
 from slickwatch.intake.revision import revision_of
 from slickwatch.settings import Settings
+from slickwatch.settings.in_force import Detector
 from slickwatch.store.results import Result
 from slickwatch.store.scenes import QueuedScene
+from slickwatch.upkeep.disk import lack_of_space
 
 log = structlog.get_logger()
 

@@ -1,6 +1,6 @@
 import shapely
 
-from slickwatch.same_acquisition import note_acquisition
+from slickwatch.service.same_acquisition import note_acquisition
 from slickwatch.store import Store
 from tests.support.service import new_home
 

@@ -7,12 +7,12 @@ from typing import Any
 import orjson
 
 from slickdetect.text import printable
-from slickwatch.report_files import place_report
-from slickwatch.same_acquisition import note_acquisition
-from slickwatch.search import Ending, Found, Outcome, Search
+from slickwatch.service.report_files import place_report
+from slickwatch.service.same_acquisition import note_acquisition
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
 from slickwatch.text import iso_time
+from slickwatch.workers.search import Ending, Found, Outcome, Search
 
 _MOST_ATTEMPTS = {Ending.CRASHED: 3, Ending.TIMED_OUT: 2}
 

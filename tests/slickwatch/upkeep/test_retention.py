@@ -4,10 +4,10 @@ import time
 import pytest
 
 from slickwatch.intake.revision import revision_of
-from slickwatch.retention import prune
 from slickwatch.settings import load_settings
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
+from slickwatch.upkeep.retention import prune
 from tests.support.service import new_home, slickwatch
 
 AGES_IN_DAYS = {"ancient": 400, "labelled": 400, "changed": 400, "old.SAFE": 100, "fresh": 1}

@@ -21,20 +21,20 @@ from slickwatch.alerts.guard import Guard
 from slickwatch.alerts.publisher import Publisher
 from slickwatch.alerts.replay import serve_replay
 from slickwatch.alerts.sockets import Listener
-from slickwatch.checks import checked_inbox, checked_keys
 from slickwatch.console.supervisor import console
 from slickwatch.home import Home
-from slickwatch.in_force import InForce
-from slickwatch.main_loop import Event, MainLoop
-from slickwatch.retention import keep_pruning
 from slickwatch.retraining.deployment import withdraw_outdated
 from slickwatch.retraining.schedule import background_jobs
-from slickwatch.search import prepare_worker
+from slickwatch.service.checks import checked_inbox, checked_keys
+from slickwatch.service.main_loop import Event, MainLoop
+from slickwatch.service.systemd import Notifier
 from slickwatch.settings import Settings
+from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store, schema
-from slickwatch.systemd import Notifier
+from slickwatch.upkeep.retention import keep_pruning
 from slickwatch.workers.pool import Pool, WorkerPool
 from slickwatch.workers.process import usable_cores
+from slickwatch.workers.search import prepare_worker
 
 log = structlog.get_logger()
 

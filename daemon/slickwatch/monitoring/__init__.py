@@ -1,0 +1,1 @@
+"""What the service tells its engineers: health, metrics and logs."""

@@ -1,0 +1,1 @@
+"""Keeps a home in order: backups, retention and free disk space."""
