@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from slickdetect.common.tasks import Tasks
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.class_map import write_class_map
 from slickdetect.pixels.muting import muted_regions
@@ -20,7 +21,6 @@ from slickdetect.regions.search import load_scene, search
 from slickdetect.regions.workspace import workspace_for
 from slickdetect.scenes.opening import open_scene
 from slickdetect.simulation import write_scene
-from slickdetect.tasks import Tasks
 
 SIDE, VIEW, CLICKS, TARGET_MS = 8000, (1000, 800), 40, 100
 WINDOWS = {"whole scene": (0, 0, SIDE, SIDE), "one pixel a pixel": (3000, 3000, *VIEW)}

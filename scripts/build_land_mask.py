@@ -1,7 +1,7 @@
 """Builds the shipped world land mask from OpenStreetMap's coastlines (ODbL).
 
     pip install roaring-landmask==0.11.0
-    python scripts/build_land_mask.py detectors/slickdetect/scenes/world_land.tif
+    python scripts/build_land_mask.py detectors/slickdetect/geo/world_land.tif
 
 The result has one tile a degree. A pixel is land if any land touches it, so islets and barrier islands stay.
 """

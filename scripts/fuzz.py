@@ -19,9 +19,7 @@ import atheris
 from tests.support.fuzzing import PARSERS, damaged, headers, real_headers
 
 # Coverage is taken in the parsers alone: numba cannot compile instrumented code.
-_WATCHED = re.compile(
-    r"slickwatch\.alerts|slickdetect\.(scenes|evaluation|polygon_|model|score_scale|learners\.(?!trees))"
-)
+_WATCHED = re.compile(r"slickwatch\.alerts|slickdetect\.(scenes|geo|evaluation|model|learners\.(?!trees))")
 
 
 def watch_parsers():

@@ -11,26 +11,27 @@ from pathlib import Path
 
 import numpy as np
 
-from slickdetect.descriptions import Json, describe_regions
+from slickdetect.common.hashing import joined
+from slickdetect.common.tasks import Tasks
+from slickdetect.common.text import printable
 from slickdetect.errors import ModelError
-from slickdetect.illustration import illustrate
+from slickdetect.geo.land import check_land
+from slickdetect.geo.zones import load_zones
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions, Units
+from slickdetect.outputs.illustration import illustrate
 from slickdetect.pixels.muting import load_mute_classifier
-from slickdetect.region_table import RegionTable
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.regions.grid import Grid
 from slickdetect.regions.search import load_scene, search
 from slickdetect.regions.workspace import workspace_for
-from slickdetect.report import assemble_report, describe_scene, report_id, theta_in_force
-from slickdetect.scenes.identity import joined, scene_piece_hash, scene_pieces
-from slickdetect.scenes.land import check_land
+from slickdetect.reports.descriptions import Json, describe_regions
+from slickdetect.reports.region_table import RegionTable
+from slickdetect.reports.report import assemble_report, describe_scene, report_id, theta_in_force
+from slickdetect.reports.scoring import score_regions
+from slickdetect.scenes.identity import scene_piece_hash, scene_pieces
 from slickdetect.scenes.opening import open_scene
-from slickdetect.scoring import score_regions
 from slickdetect.simulation import write_scene
-from slickdetect.tasks import Tasks
-from slickdetect.text import printable
-from slickdetect.zones import load_zones
 
 _REGIONS_PER_TASK = 25
 _DEFAULTS = DetectionOptions()

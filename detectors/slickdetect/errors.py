@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+COMPLEX_PRODUCT = (
+    "a complex (SLC) product, which cannot be searched: use the detected one (GRD or precision image)"
+)
+
 
 class SlickError(Exception):
     """The root of the hierarchy."""

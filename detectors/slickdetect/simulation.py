@@ -9,8 +9,8 @@ import numpy as np
 import rasterio
 from rasterio.transform import from_origin
 
+from slickdetect.common.arrays import Array
 from slickdetect.options import Units
-from slickdetect.regions.grid import Array
 
 LOOKS = 4.4
 _NEAR_RANGE_DB, _RAMP_DB = -12.0, 8.0

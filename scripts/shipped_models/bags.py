@@ -15,6 +15,7 @@ from rich.progress import track
 
 from scripts.shipped_models.simulated import simulate
 from scripts.shipped_models.variants import is_plain, vary
+from slickdetect.common.tasks import Tasks
 from slickdetect.options import DetectionOptions
 from slickdetect.regions.grid import CELL_M, NO_DATA, Grid
 from slickdetect.regions.measures import MEASURED_NAMES, measure
@@ -22,7 +23,6 @@ from slickdetect.regions.patches import PLANES, SIDE, cut_patches
 from slickdetect.regions.search import load_scene
 from slickdetect.regions.workspace import workspace_for
 from slickdetect.scenes.opening import open_scene
-from slickdetect.tasks import Tasks
 from slickdetect.training.levels import searched_levels
 
 # The three large sea areas are held out one at a time, and the small ones together.

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import rasterio
 
-from slickdetect.region_table import RegionTable
+from slickdetect.reports.region_table import RegionTable
 from slickwatch.store import Store
 from tests.support.constructed_products import build_sentinel1
 from tests.support.service import (

@@ -10,12 +10,12 @@ import shapely
 from rasterio.transform import from_origin
 from shapely.geometry import shape
 
-from slickdetect.descriptions import describe_regions
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions, Units
-from slickdetect.region_table import RegionTable
+from slickdetect.reports.descriptions import describe_regions
+from slickdetect.reports.region_table import RegionTable
 from slickdetect.simulation import blot, sea_db, speckled, write_power, write_scene
 from tests.support.seas import detect, detect_power, outlines, overlap, sea_with, streak
 

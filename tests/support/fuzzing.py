@@ -21,12 +21,12 @@ import shapely
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SlickError
 from slickdetect.evaluation.tables.table import Roles, read_table
+from slickdetect.geo.polygon_files import read_polygons
 from slickdetect.learners import DEPLOYABLE, make_learner
 from slickdetect.model import Model, load_model
+from slickdetect.model.score_scale import ScoreScale
 from slickdetect.options import DetectionOptions
-from slickdetect.polygon_files import read_polygons
 from slickdetect.scenes.opening import open_scene
-from slickdetect.score_scale import ScoreScale
 from slickwatch.alerts.replay import answer
 from slickwatch.store import Store
 from tests.support.constructed_products import build_radarsat2, build_rcm, build_sentinel1

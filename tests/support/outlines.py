@@ -5,8 +5,8 @@ import json
 import shapely
 from pyproj import Transformer
 
-from slickdetect.geography import footprint, to_wgs84
-from slickdetect.scenes.georeferencing import from_affine
+from slickdetect.geo.georeferencing import from_affine
+from slickdetect.geo.globe import footprint, to_wgs84
 
 # A hole, a second part, a pixel that touches at a corner, and a hole that touches the shell at one.
 AWKWARD_SLICK = shapely.union_all(

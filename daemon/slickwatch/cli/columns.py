@@ -1,6 +1,6 @@
 """Tables for the terminal."""
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.text import counted
 
 _MOST_REGIONS = 10

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.describe import describe_report
 from slickwatch.cli.scene_paths import scenes_at

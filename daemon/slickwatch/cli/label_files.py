@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.options import DetectionOptions
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.opened import opened, user
 from slickwatch.cli.terminal import Progress, tell
@@ -99,7 +99,7 @@ def export_labels(
     home: flags.Home = None,
 ) -> None:
     """Export the labels in force. GeoJSON has their history too, and a zip also their pixels."""
-    from slickdetect.files import replacing
+    from slickdetect.common.files import replacing
     from slickwatch.labels.archive import write_archive
     from slickwatch.labels.exporting import to_csv, to_geojson
 

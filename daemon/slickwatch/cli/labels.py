@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.cli import flags, label_files
 from slickwatch.cli.opened import opened, to_minutes, user
 from slickwatch.cli.terminal import tell
@@ -70,7 +70,7 @@ def list_labels(
 @app.command()
 def regions(scene: Scene, home: flags.Home = None, as_json: flags.AsJson = False) -> None:
     """Show every region of a scene, also those under theta, with its id and verdict."""
-    from slickdetect.descriptions import region_id
+    from slickdetect.reports.descriptions import region_id
     from slickwatch.labels.places import labels_of_regions
     from slickwatch.labels.verdicts import searched_scene
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
 from slickdetect.learners import DEPLOYABLE
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.opened import opened, to_minutes, user
 from slickwatch.retraining.launch import latest_runs, take_a_back_seat

@@ -23,8 +23,8 @@ def paper(
     Prints Tables 2, 3 and 4 beside the published values, and writes them with Figures 3, 4 and 5 to
     DIR/report.html. The table is oil-spill.csv in the GitHub repository jbrownlee/Datasets.
     """
-    from slickdetect.evaluation.paper.experiments import read_paper_table, reproduce
-    from slickdetect.evaluation.paper.report import tables, write_report
+    from slickdetect.papers.oil_spills.experiments import read_paper_table, reproduce
+    from slickdetect.papers.oil_spills.report import tables, write_report
 
     examples = read_paper_table(table)
     try:

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.errors import SceneError, UsageError
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.columns import aligned
 from slickwatch.cli.scene_paths import scenes_at
@@ -46,9 +46,9 @@ def classify(
 
     use_one_thread_per_library()
 
+    from slickdetect.geo.land import check_land
     from slickdetect.pixels.class_map import write_class_map
     from slickdetect.pixels.classifier import load_classifier
-    from slickdetect.scenes.land import check_land
 
     taught, options = load_classifier(classifier), settings.detection_options()
     check_land(options.land)
@@ -89,9 +89,9 @@ def paper(
     """
     options, ignored = load_settings(context.params).detection_options(), _colours(unlabelled)
 
-    from slickdetect.pixels.paper.experiments import reproduce
-    from slickdetect.pixels.paper.report import tables, write_report
-    from slickdetect.pixels.paper.truth import read_truth
+    from slickdetect.papers.pixel_classifier.experiments import reproduce
+    from slickdetect.papers.pixel_classifier.report import tables, write_report
+    from slickdetect.papers.pixel_classifier.truth import read_truth
     from slickdetect.pixels.surface import open_surface
 
     try:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.cli import flags
 from slickwatch.errors import StoreError
 from slickwatch.home import Home

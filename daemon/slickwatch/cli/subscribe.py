@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.describe import describe_report
 from slickwatch.cli.terminal import print_line, stop_requests, tell

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Self
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 
 
 def print_line(line: bytes) -> None:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
-from slickdetect.text import printable
 from slickwatch.cli import flags
 from slickwatch.cli.terminal import tell
 from slickwatch.home import Home

@@ -10,8 +10,8 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from slickdetect.common.text import printable
 from slickdetect.errors import SlickError
-from slickdetect.text import printable
 from slickwatch.console.api import files, muting, review, service, teach, tuning
 from slickwatch.console.context import Context
 from slickwatch.console.errors import ConflictError, NotFoundError

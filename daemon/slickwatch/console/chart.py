@@ -5,11 +5,11 @@ from typing import Any
 import cv2
 import numpy as np
 
+from slickdetect.geo.geolocation import to_normals
+from slickdetect.geo.land import Land, land_mask
 from slickdetect.outputs.view import Backdrop, View
-from slickdetect.region_table import RegionTable
 from slickdetect.regions.grid import LAND_STEP
-from slickdetect.scenes.geolocation import to_normals
-from slickdetect.scenes.land import Land, land_mask
+from slickdetect.reports.region_table import RegionTable
 
 _NODES_A_SIDE = 17
 _FINE_PX = 1_000_000

@@ -8,15 +8,16 @@ import cv2
 import numpy as np
 from rasterio.windows import Window
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.tasks import Tasks
+from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.outputs.view import Backdrop
 from slickdetect.pixels.surface import BACKGROUND_STEP, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Array, Grid
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Grid
 from slickdetect.regions.search import load_scene
 from slickdetect.regions.workspace import workspace_for
-from slickdetect.scenes.datasets import guarded, open_dataset
 from slickdetect.scenes.opening import open_scene
-from slickdetect.tasks import Tasks
 from slickwatch.console.errors import NotFoundError
 
 TILE_PX = 512

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.store import Store
 from slickwatch.store.labels import Json, Verdict
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from slickdetect.descriptions import describe_regions, region_id
+from slickdetect.common.wording import region_number
 from slickdetect.errors import UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
-from slickdetect.outputs.wording import region_number
-from slickdetect.region_table import RegionTable
+from slickdetect.reports.descriptions import describe_regions, region_id
+from slickdetect.reports.region_table import RegionTable
 from slickwatch.console.errors import NotFoundError
 from slickwatch.home import Home
 from slickwatch.labels import UnknownTargetError

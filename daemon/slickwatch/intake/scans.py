@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from slickdetect.common.text import printable
 from slickdetect.scenes.discovery import is_product_folder, is_scene_file, is_temporary
-from slickdetect.text import printable
 from slickwatch.intake.revision import file_is_untouched, revision_of
 
 _SLICE_S = 0.002

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
-from slickdetect.regions.grid import Array
 from slickdetect.training.examples import Examples
 from slickwatch.store import Store
 from slickwatch.store.labels import Origin, Verdict

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import shapely
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.labels.opinions import checked_name
 from slickwatch.labels.places import Measured, SearchedScene, place_of, shape_of

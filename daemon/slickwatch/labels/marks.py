@@ -6,11 +6,11 @@ import numpy as np
 import rasterio.features
 import shapely
 
+from slickdetect.common.arrays import Array
 from slickdetect.errors import SceneError, UsageError
-from slickdetect.polygon_files import read_polygons
-from slickdetect.polygon_formats import Record, read_layers
-from slickdetect.regions.grid import Array
-from slickdetect.scenes.geolocation import Geolocation
+from slickdetect.geo.geolocation import Geolocation
+from slickdetect.geo.polygon_files import read_polygons
+from slickdetect.geo.polygon_formats import Record, read_layers
 from slickwatch.labels import LabelError
 from slickwatch.labels.masks import read_mask
 from slickwatch.labels.opinions import verdict_named

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from rasterio.enums import ColorInterp
 
+from slickdetect.common.arrays import Array
 from slickdetect.errors import SceneError
-from slickdetect.regions.grid import Array
-from slickdetect.scenes.datasets import Dataset, Source, file_format, guarded, open_dataset
-from slickdetect.scenes.geolocation import Geolocation
-from slickdetect.scenes.georeferencing import from_affine
+from slickdetect.geo.datasets import Dataset, Source, file_format, guarded, open_dataset
+from slickdetect.geo.geolocation import Geolocation
+from slickdetect.geo.georeferencing import from_affine
 from slickwatch.labels import LabelError
 
 _WANTED = "save it with 0 or black for sea, and one other value for oil"

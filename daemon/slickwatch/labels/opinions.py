@@ -4,7 +4,7 @@ import re
 import time
 import unicodedata
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.labels import LabelError
 from slickwatch.store.labels import Kind, Opinion, Verdict
 

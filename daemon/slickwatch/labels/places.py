@@ -10,13 +10,13 @@ import orjson
 import shapely
 from blake3 import blake3
 
-from slickdetect.descriptions import as_geojson, region_id
-from slickdetect.geography import to_wgs84
-from slickdetect.region_table import RegionTable
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
+from slickdetect.common.text import printable
+from slickdetect.geo.globe import to_wgs84
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.outlines import outlines
-from slickdetect.text import printable
+from slickdetect.reports.descriptions import as_geojson, region_id
+from slickdetect.reports.region_table import RegionTable
 from slickdetect.training.matching import regions_inside, regions_under, same_outline
 from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.store import Store

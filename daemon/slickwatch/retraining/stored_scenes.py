@@ -1,8 +1,8 @@
 """The regions of searched scenes, to score with another model than the one that searched them."""
 
-from slickdetect.region_table import RegionTable
+from slickdetect.common.arrays import Array
 from slickdetect.regions.features import FEATURE_VERSION
-from slickdetect.regions.grid import Array
+from slickdetect.reports.region_table import RegionTable
 from slickwatch.store import Store
 
 

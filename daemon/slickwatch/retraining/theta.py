@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.detection import check_model
 from slickdetect.model import Model, load_model
-from slickdetect.regions.grid import Array
 from slickdetect.training.reference import reference_scores
 from slickwatch.home import Home
 from slickwatch.retraining import DeploymentError

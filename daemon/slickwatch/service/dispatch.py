@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.home import Home
 from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store

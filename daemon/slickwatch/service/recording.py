@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.service.report_files import place_report
 from slickwatch.service.same_acquisition import note_acquisition
 from slickwatch.store import Store

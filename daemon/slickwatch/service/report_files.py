@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
-from slickdetect.files import sync
+from slickdetect.common.files import sync
+from slickdetect.common.text import printable
 from slickdetect.outputs.exports import write_exports
-from slickdetect.text import printable
 from slickwatch.home import Home
 from slickwatch.store.results import Results
 

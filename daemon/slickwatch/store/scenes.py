@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from slickdetect.text import printable
+from slickdetect.common.text import printable
 from slickwatch.text import iso_time
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path, PurePath
 
+from slickdetect.common.files import sync
+from slickdetect.common.hashing import content_id
 from slickdetect.errors import SlickError, UsageError
-from slickdetect.files import sync
-from slickdetect.scenes.identity import content_id
 from slickwatch.home import Home
 from slickwatch.store import Store, schema
 from slickwatch.text import iso_time

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import structlog
 
+from slickdetect.common.text import printable
 from slickdetect.scenes.discovery import scene_members
-from slickdetect.text import printable
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
 from slickwatch.intake.revision import revision_of

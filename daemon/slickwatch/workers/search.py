@@ -14,11 +14,11 @@ from typing import Any
 import orjson
 import structlog
 
+from slickdetect.common.tasks import Tasks
+from slickdetect.common.text import printable
 from slickdetect.detection import check_inputs, detect_scene, warm_up
 from slickdetect.errors import IncompleteSceneError, SlickError, UsageError
 from slickdetect.scenes.identity import scene_id
-from slickdetect.tasks import Tasks
-from slickdetect.text import printable
 from slickwatch.errors import ClusterError, DeadlineError, WorkerError
 from slickwatch.intake.revision import revision_of
 from slickwatch.settings import Settings

@@ -5,8 +5,8 @@ import heapq
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slickdetect.common.arrays import Flags, Indices
 from slickdetect.errors import TrainingError
-from slickdetect.learners.base import Flags, Indices
 
 MOST_SINGLE_BATCHES = 30
 FOLDS = 10

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slickdetect.learners.base import Flags, Floats, Indices
+from slickdetect.common.arrays import Flags, Floats, Indices
 
 _MEASURES = ("g_mean", "acc_pos", "acc_neg", "auc")
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 200, 2000

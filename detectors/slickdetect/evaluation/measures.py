@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from slickdetect.learners.base import Flags, Floats
+from slickdetect.common.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)

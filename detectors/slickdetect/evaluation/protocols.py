@@ -8,11 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from slickdetect.common.arrays import Flags, Floats, Indices
 from slickdetect.errors import UsageError
 from slickdetect.evaluation.folds import CV_RUNS, batch_folds, random_folds
 from slickdetect.evaluation.intervals import resampled_intervals
 from slickdetect.evaluation.measures import Confusion, Roc
-from slickdetect.learners.base import Flags, Floats, Indices, Learner, as_matrix, per_row
+from slickdetect.learners.base import Learner, as_matrix, per_row
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
 

@@ -9,12 +9,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from slickdetect.common.arrays import Flags, Floats
 from slickdetect.errors import SlickError, TrainingError
 from slickdetect.learners import stored
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 Reason = dict[str, Any]
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from slickdetect.common.arrays import Floats
 from slickdetect.errors import ModelError
-from slickdetect.learners.base import Floats, Learner, Reason, TrainingRows
+from slickdetect.learners.base import Learner, Reason, TrainingRows
 from slickdetect.learners.wording import vote_reasons
 
 _NOT_DEPLOYABLE = "boosted is a yardstick for evaluation, and cannot be saved or deployed"

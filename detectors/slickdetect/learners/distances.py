@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from slickdetect.common.arrays import Floats, Indices
 from slickdetect.learners import stored
-from slickdetect.learners.base import Floats, Indices, TrainingRows
+from slickdetect.learners.base import TrainingRows
 
 Points = NDArray[np.floating[Any]]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from slickdetect.common.arrays import Floats
 from slickdetect.learners import stored
-from slickdetect.learners.base import Floats, Learner, Reason, TrainingRows
+from slickdetect.learners.base import Learner, Reason, TrainingRows
 from slickdetect.learners.distances import Standardiser
 from slickdetect.learners.wording import vote_reasons
 

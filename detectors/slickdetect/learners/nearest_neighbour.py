@@ -7,8 +7,9 @@ import numpy as np
 import orjson
 from numpy.typing import ArrayLike
 
+from slickdetect.common.arrays import Floats
 from slickdetect.learners import stored
-from slickdetect.learners.base import ExamplesError, Floats, Learner, Reason, TrainingRows
+from slickdetect.learners.base import ExamplesError, Learner, Reason, TrainingRows
 from slickdetect.learners.distances import FARTHEST, Standardiser, nearest
 from slickdetect.learners.selection import select_one_sided
 from slickdetect.learners.wording import plain_example, plain_feature

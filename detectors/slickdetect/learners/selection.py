@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from slickdetect.learners.base import Flags, Indices, TrainingRows
+from slickdetect.common.arrays import Flags, Indices
+from slickdetect.learners.base import TrainingRows
 from slickdetect.learners.distances import Points, distances_between, nearest
 
 _SWEEP_BLOCK = 512

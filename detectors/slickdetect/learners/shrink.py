@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from slickdetect.common.arrays import Flags, Floats
 from slickdetect.learners import stored
-from slickdetect.learners.base import ExamplesError, Flags, Floats, Learner, Reason, TrainingRows
+from slickdetect.learners.base import ExamplesError, Learner, Reason, TrainingRows
 from slickdetect.learners.wording import plain_feature
 
 _MAX_G = 1 - 1e-6  # a perfect test would get an infinite weight

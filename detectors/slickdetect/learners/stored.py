@@ -11,8 +11,8 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from slickdetect.common.files import FileState, file_state
 from slickdetect.errors import ModelError, UsageError
-from slickdetect.files import FileState, file_state
 
 T = TypeVar("T")
 

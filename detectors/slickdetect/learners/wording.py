@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slickdetect.learners.base import Floats, Reason
+from slickdetect.common.arrays import Floats
+from slickdetect.learners.base import Reason
 
 _FEATURES = {
     "border_share": "share of the outline on a border",

@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from slickdetect.common.wording import Json
 from slickdetect.outputs.kml import to_kml
 from slickdetect.outputs.table import COLUMNS, region_rows
-from slickdetect.outputs.wording import Json
 from slickdetect.outputs.zipped_shapefile import to_zipped_shapefile
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

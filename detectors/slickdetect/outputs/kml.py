@@ -3,9 +3,9 @@
 import html
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from slickdetect.common.text import printable
+from slickdetect.common.wording import Json, region_number, score_text, size_text, time_text
 from slickdetect.outputs.table import Row, polygons, region_rows
-from slickdetect.outputs.wording import Json, region_number, score_text, size_text, time_text
-from slickdetect.text import printable
 
 # Line and fill, as alpha, blue, green, red.
 _STYLES = {"region": ("ff4650ff", "404650ff"), "footprint": ("b0ffffff", "00ffffff")}

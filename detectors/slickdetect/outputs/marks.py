@@ -5,10 +5,10 @@ from itertools import accumulate, chain, pairwise
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.wording import Json
 from slickdetect.outputs.sheet import BLACK, Colour, fixed_point, put_text, text_width
 from slickdetect.outputs.table import polygons
-from slickdetect.outputs.wording import Json
-from slickdetect.regions.grid import Array
 
 TARGET_COLOUR, SOURCE_COLOUR = (255, 225, 0), (0, 225, 255)
 _BADGE_HEIGHT = 18

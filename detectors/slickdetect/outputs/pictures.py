@@ -5,12 +5,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.wording import Json, position_text, region_number, score_text, size_text, time_text
 from slickdetect.outputs import marks
 from slickdetect.outputs.shading import LAND_COLOUR, NO_DATA_COLOUR
 from slickdetect.outputs.sheet import FAINT_INK, MARGIN, Colour, Sheet
 from slickdetect.outputs.view import Backdrop, View
-from slickdetect.outputs.wording import Json, position_text, region_number, score_text, size_text, time_text
-from slickdetect.regions.grid import LAND_STEP, Array
+from slickdetect.regions.grid import LAND_STEP
 
 __all__ = ["Backdrop", "write_close_up", "write_overview"]
 

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.outputs.view import View
-from slickdetect.regions.grid import LAND_STEP, NO_DATA, Array
+from slickdetect.regions.grid import LAND_STEP, NO_DATA
 
 # Blue, green, red.
 NO_DATA_COLOUR = (112, 84, 62)

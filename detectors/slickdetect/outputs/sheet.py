@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.text import printable
+from slickdetect.common.wording import latitude_text, longitude_text
 from slickdetect.outputs.shading import filled, shade
 from slickdetect.outputs.view import View
-from slickdetect.outputs.wording import latitude_text, longitude_text
-from slickdetect.regions.grid import Array
-from slickdetect.text import printable
 
 Colour = tuple[int, int, int]  # blue, green, red
 

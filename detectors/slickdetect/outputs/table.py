@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slickdetect.outputs.wording import Json, region_number
-from slickdetect.text import printable
+from slickdetect.common.text import printable
+from slickdetect.common.wording import Json, region_number
 
 Row = dict[str, str | float | None]
 

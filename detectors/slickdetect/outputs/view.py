@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import Array
-from slickdetect.scenes.geolocation import EARTH_RADIUS_KM, Geolocation
+from slickdetect.common.arrays import Array
+from slickdetect.geo.geolocation import EARTH_RADIUS_KM, Geolocation
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 import shapely
 
+from slickdetect.common.wording import Json, acquired
 from slickdetect.outputs.table import COLUMNS, polygons, region_rows
-from slickdetect.outputs.wording import Json, acquired
 
 _WGS84 = (
     'GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],'

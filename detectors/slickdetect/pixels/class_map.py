@@ -13,14 +13,14 @@ from rasterio.control import GroundControlPoint
 from rasterio.io import MemoryFile
 from rasterio.windows import Window
 
-from slickdetect.files import replacing
+from slickdetect.common.arrays import Array
+from slickdetect.common.files import replacing
+from slickdetect.geo.datasets import guarded, open_dataset
+from slickdetect.geo.georeferencing import WGS84
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.classifier import Classifier
 from slickdetect.pixels.features import Cells
 from slickdetect.pixels.surface import Surface, read_surface
-from slickdetect.regions.grid import Array
-from slickdetect.scenes.datasets import guarded, open_dataset
-from slickdetect.scenes.georeferencing import WGS84
 from slickdetect.scenes.opening import open_scene
 from slickdetect.scenes.scene import Scene
 

@@ -9,14 +9,14 @@ import numpy as np
 import orjson
 from blake3 import blake3
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.files import replacing
 from slickdetect.errors import SceneError
-from slickdetect.files import replacing
 from slickdetect.learners.stored import field, load, numbers, require
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.pixels.classes import PixelClass, check_distinct
 from slickdetect.pixels.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.pixels.surface import Kind, Surface
-from slickdetect.regions.grid import Array
 
 _FORMAT = "slickwatch-pixel-classifier"
 _VERSION = 1

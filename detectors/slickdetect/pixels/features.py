@@ -6,9 +6,10 @@ A feature is measured only at the cells whose way down the tree asks for it, and
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slickdetect.common.arrays import Array
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.pixels.surface import BACKGROUND_STEP, Kind, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
 from slickdetect.regions.kernel import kernel
 
 FEATURE_VERSION = 1

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from slickdetect.files import sync
+from slickdetect.common.files import sync
 from slickdetect.pixels.classes import TeachingError
 from slickdetect.pixels.features import FEATURE_VERSION
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.learners.trees.incremental import IncrementalTree
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.pixels.classes import PixelClass
-from slickdetect.regions.grid import Array
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.errors import ModelError
 from slickdetect.options import Units
 from slickdetect.pixels.classifier import Classifier, load_classifier
 from slickdetect.pixels.features import Cells
 from slickdetect.pixels.surface import Kind, Surface
-from slickdetect.regions.grid import Array, Grid
+from slickdetect.regions.grid import Grid
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene

@@ -18,7 +18,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from slickdetect.files import replacing
+from slickdetect.common.files import replacing
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.classes import COLOURS, MAX_CLASS_ID, PixelClass, TeachingError, check_distinct
 from slickdetect.pixels.classifier import Classifier

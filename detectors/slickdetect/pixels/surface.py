@@ -15,16 +15,17 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.tasks import Tasks
+from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.options import DetectionOptions, Units
-from slickdetect.regions.grid import LAND_STEP, NO_DATA, Array, Grid
+from slickdetect.regions.grid import LAND_STEP, NO_DATA, Grid
 from slickdetect.regions.pooling import pool
 from slickdetect.regions.search import load_scene
 from slickdetect.regions.workspace import Workspace, workspace_for
-from slickdetect.scenes.datasets import guarded, open_dataset
 from slickdetect.scenes.opening import open_scene
 from slickdetect.scenes.raster import Raster
 from slickdetect.scenes.scene import Scene
-from slickdetect.tasks import Tasks
 
 BACKGROUND_STEP = 32  # cells
 _BACKGROUND_BLOCKS = 15

@@ -13,11 +13,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.pixels.classes import TeachingError
 from slickdetect.pixels.classifier import Classifier
 from slickdetect.pixels.features import Cells
 from slickdetect.pixels.surface import Kind, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
 
 MAX_VIEW_PIXELS = 3840 * 2160
 _TILE = 128

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.patches import FULL, cut_patches
 from slickdetect.regions.workspace import Workspace

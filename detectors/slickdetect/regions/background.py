@@ -7,7 +7,8 @@ found whole. The inner one follows broad dark areas, so that a slick inside or t
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT, Array
+from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT
 from slickdetect.regions.pooling import pool, square
 from slickdetect.regions.smoothing import LOWEST, MEAN, SEA_CELLS, VARIANCE
 from slickdetect.regions.wide_areas import below_brightest, below_steps

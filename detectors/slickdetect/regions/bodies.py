@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import BACKGROUND, SIGMA
-from slickdetect.regions.grid import BLOCK, Array
+from slickdetect.regions.grid import BLOCK
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.moments import farthest, moments
 from slickdetect.regions.threshold import ROW, START, STOP

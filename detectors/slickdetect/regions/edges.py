@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import BACKGROUND
-from slickdetect.regions.grid import BLOCK, NO_DATA, Array
+from slickdetect.regions.grid import BLOCK, NO_DATA
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.threshold import ROW, START, STOP
 

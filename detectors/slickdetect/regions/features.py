@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.appearance import APPEARANCE_NAMES, appearance
-from slickdetect.regions.grid import Array
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.measures import MEASURED_NAMES, measure
 from slickdetect.regions.workspace import Workspace

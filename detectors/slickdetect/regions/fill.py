@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
 
 _WHITE, _LIGHT, _BLACK = (round((grey + 1) * LEVELS_PER_UNIT) for grey in (253.5, 150, 0.6))
 _FLAT = LEVELS_PER_UNIT // 3

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.grouping import Regions, unite
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.moments import farthest, moments, moments_near

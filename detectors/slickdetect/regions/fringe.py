@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.fill import add_borders
-from slickdetect.regions.grid import BLOCK, LAND_STEP, LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.regions.grid import BLOCK, LAND_STEP, LEVELS_PER_UNIT, NO_DATA
 from slickdetect.regions.pooling import square
 from slickdetect.regions.smoothing import LOWEST, MEAN, SEA_CELLS, VARIANCE
 from slickdetect.regions.workspace import Workspace

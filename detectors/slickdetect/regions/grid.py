@@ -2,13 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
-
-from numpy.typing import NDArray
+from typing import Self
 
 from slickdetect.errors import SceneError
-
-Array = NDArray[Any]
 
 CELL_M = 60.0
 BLOCK = 8

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.threshold import DEEPEST, DEPTH_STEPS, DEPTH_SUM, ROW, START, STOP
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import DARK_DEPTH, DARK_MASS, INNER_LAYER, OPEN_LAYER
 from slickdetect.regions.fragments import join_aligned
-from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT, NO_DATA
 from slickdetect.regions.grouping import Regions, group
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.smoothing import MEAN, SEA_CELLS

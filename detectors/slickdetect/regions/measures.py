@@ -6,10 +6,10 @@ in an 8-bit picture and a calibrated scene.
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import GRAIN
 from slickdetect.regions.bodies import BODY, measure_body
 from slickdetect.regions.edges import EDGE, edge_cells, measure_edge
-from slickdetect.regions.grid import Array
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.surroundings import AROUND, mark_blocks, measure_around

@@ -2,7 +2,7 @@
 
 import math
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.threshold import ROW, START, STOP
 

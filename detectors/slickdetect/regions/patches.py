@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from slickdetect.regions.grid import NO_DATA, Array
+from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import NO_DATA
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.threshold import ROW, START, STOP

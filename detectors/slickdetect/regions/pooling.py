@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 
 # The weight that the wider surroundings always have.
 _WIDER = 0.05

@@ -5,8 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.options import Units
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Array
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene

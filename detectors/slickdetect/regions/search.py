@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.tasks import Tasks
 from slickdetect.errors import SceneError
+from slickdetect.geo.land import land_mask
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.background import estimate_background
 from slickdetect.regions.fill import mask_fill
 from slickdetect.regions.fringe import drop_flat_borders, drop_fringe
-from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Array
+from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA
 from slickdetect.regions.grouping import without_specks
 from slickdetect.regions.layers import Candidates, gather
 from slickdetect.regions.reduction import reduce_tile
@@ -17,9 +20,7 @@ from slickdetect.regions.smoothing import LOWEST, PEAK, SEA_CELLS, smooth_tile
 from slickdetect.regions.targets import find_targets
 from slickdetect.regions.threshold import dark_runs
 from slickdetect.regions.workspace import Workspace
-from slickdetect.scenes.land import land_mask
 from slickdetect.scenes.scene import Scene
-from slickdetect.tasks import Tasks
 
 _LEAST_SEA_CELLS = BLOCK**2
 

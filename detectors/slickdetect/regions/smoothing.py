@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Array
+from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.workspace import Workspace
 

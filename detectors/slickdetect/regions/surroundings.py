@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import (
     BACKGROUND,
     DARK_DEPTH,
@@ -11,7 +12,7 @@ from slickdetect.regions.background import (
     LOCAL_LEVEL,
     TARGET,
 )
-from slickdetect.regions.grid import BLOCK, Array
+from slickdetect.regions.grid import BLOCK
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.smoothing import LOWEST, MEAN, SEA_CELLS, VARIANCE
 from slickdetect.regions.threshold import ROW, START, STOP

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import GRAIN, LOCAL_LEVEL, TARGET
-from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT, Array
+from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT
 from slickdetect.regions.smoothing import PEAK, SEA_CELLS
 from slickdetect.regions.workspace import Workspace
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.regions.background import BACKGROUND, INNER_LAYER, LIMIT, OPEN_LAYER, SEARCHED, SIGMA
-from slickdetect.regions.grid import BLOCK, NO_DATA, Array
+from slickdetect.regions.grid import BLOCK, NO_DATA
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.workspace import Workspace
 

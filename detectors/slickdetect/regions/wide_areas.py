@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.pooling import pool, square
 
 _LEAST_STEP_GRAINS = 2.5

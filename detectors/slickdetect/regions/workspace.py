@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from slickdetect.regions.grid import BLOCK, LAND_STEP, Array, Grid
+from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import BLOCK, LAND_STEP, Grid
 
 
 class _Memory:

@@ -1,4 +1,1 @@
-"""One reader a product family behind one Scene interface, with positions and land.
-
-Pixel coordinates are continuous (column, row); (0, 0) is the top-left corner of the first pixel.
-"""
+"""Finds scenes in a folder and opens each, whatever its product family, as a `Scene`."""

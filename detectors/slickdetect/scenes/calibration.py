@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from slickdetect.common.arrays import Floats
 from slickdetect.errors import SceneError
-from slickdetect.scenes.lattice import Floats
 
 Cells = NDArray[np.float32]
 Vector = tuple[float, Floats, Floats]  # a row, then columns and the values at them; indexes count from 0

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from slickdetect.scenes import limits, names
+from slickdetect.common import limits
+from slickdetect.scenes import names
 
 _TEMPORARY = re.compile(
     r"\.(part|partial|filepart|crdownload|download|incomplete|tmp|temp|aria2|lock|_?gstmp)$"

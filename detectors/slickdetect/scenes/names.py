@@ -3,13 +3,14 @@
 import re
 from datetime import UTC, datetime
 
+from slickdetect.errors import COMPLEX_PRODUCT
 from slickdetect.options import Units
 
 CO_POLARISED = ("VV", "HH")
 HYP3 = re.compile(r"_RTC\d\d_[A-Z]_(?P<level>[gs])(?P<units>[pda])[a-z]{4}_[0-9A-F]{4}")
 OPERA = re.compile(r"OPERA_L2_RTC-S1")
 UNUSABLE_KINDS = {
-    "SLC": "a complex (SLC) product, which cannot be searched: use the detected one (GRD or precision image)",
+    "SLC": COMPLEX_PRODUCT,
     "RAW": "a RAW (level 0) product, which holds no image: use the GRD product",
     "OCN": "an OCN (level 2) product of winds and waves, which holds no image: use the GRD product",
 }

@@ -7,17 +7,18 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from slickdetect.common import limits
 from slickdetect.errors import SceneError
+from slickdetect.geo.datasets import file_format
 from slickdetect.options import DetectionOptions
-from slickdetect.scenes import discovery, limits, names
-from slickdetect.scenes.ceos import open_ceos
-from slickdetect.scenes.datasets import file_format
-from slickdetect.scenes.envisat import open_envisat
-from slickdetect.scenes.images import open_image
-from slickdetect.scenes.packages import Folder, Package, Zip, open_zip
-from slickdetect.scenes.radarsat import open_radarsat
+from slickdetect.scenes import discovery, names
+from slickdetect.scenes.readers.ceos import open_ceos
+from slickdetect.scenes.readers.envisat import open_envisat
+from slickdetect.scenes.readers.images import open_image
+from slickdetect.scenes.readers.packages import Folder, Package, Zip, open_zip
+from slickdetect.scenes.readers.radarsat import open_radarsat
+from slickdetect.scenes.readers.sentinel1 import open_sentinel1
 from slickdetect.scenes.scene import Scene
-from slickdetect.scenes.sentinel1 import open_sentinel1
 
 
 def open_scene(path: Path, options: DetectionOptions, scratch: Path) -> Scene:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slickdetect.errors import SceneError, unreadable_as_scene_error
-from slickdetect.scenes.datasets import Dataset, Source
+from slickdetect.geo.datasets import Dataset, Source
 
 logging.getLogger("tifffile").disabled = True  # It remarks on tags that are GDAL's business.
 

@@ -10,9 +10,9 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import set_gdal_config
 from rasterio.windows import Window
 
+from slickdetect.common import limits
 from slickdetect.errors import SceneError
-from slickdetect.scenes import limits
-from slickdetect.scenes.datasets import Dataset, Source, block_row_bytes, block_shape, guarded, open_dataset
+from slickdetect.geo.datasets import Dataset, Source, block_row_bytes, block_shape, guarded, open_dataset
 from slickdetect.scenes.plain_tiffs import PlainRows, plain_rows
 
 Pixels = NDArray[Any]

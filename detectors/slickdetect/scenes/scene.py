@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from slickdetect.geo.geolocation import Geolocation
+from slickdetect.geo.lattice import Lattice
 from slickdetect.options import Units
 from slickdetect.scenes.calibration import Calibration
-from slickdetect.scenes.geolocation import Geolocation
-from slickdetect.scenes.lattice import Lattice
 from slickdetect.scenes.raster import Raster
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from slickdetect.correction import Correction
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
+from slickdetect.model.correction import Correction
 from slickdetect.training.correcting import LogOdds, fit_correction
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import calibrated_model, fit_learner, held_out_region_evidence

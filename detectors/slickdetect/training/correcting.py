@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from slickdetect.correction import Correction
+from slickdetect.common.arrays import Array
 from slickdetect.learners import Linear
-from slickdetect.regions.grid import Array
+from slickdetect.model.correction import Correction
 from slickdetect.training.examples import Examples
 
 # The prior's variance, in log-odds squared.

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.errors import TrainingError
 from slickdetect.model import SHIPPED_FOLDER
-from slickdetect.regions.grid import Array
 
 FORMAT_VERSION = 1
 SHIPPED_EXAMPLES = SHIPPED_FOLDER / "examples.npz"

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.errors import TrainingError
 from slickdetect.learners import NearestNeighbour, Shrink, make_learner
 from slickdetect.learners.base import Learner
 from slickdetect.model import Model
-from slickdetect.regions.grid import Array
-from slickdetect.score_scale import ScoreScale
+from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 
 DEFAULT_RECALL = 0.85

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.model import Model
-from slickdetect.regions.grid import Array
 from slickdetect.training.examples import Examples
 from slickdetect.training.plausibility import doubt
 from slickdetect.training.reference import Rates, plain_scores, reference_scores

@@ -3,7 +3,7 @@
 import numpy as np
 from blake3 import blake3
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.training.examples import Examples
 
 _LEAST_LABELS, _LEAST_SCENES, _LEAST_SCENES_ALONE = 5, 2, 3

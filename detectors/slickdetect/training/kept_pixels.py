@@ -12,16 +12,17 @@ import numpy as np
 import orjson
 import shapely
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.tasks import Tasks
 from slickdetect.errors import TrainingError
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.features import FEATURE_NAMES, features_of
-from slickdetect.regions.grid import BLOCK, LAND_STEP, MAX_CELLS, NO_DATA, Array, Grid
+from slickdetect.regions.grid import BLOCK, LAND_STEP, MAX_CELLS, NO_DATA, Grid
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.search import load_scene
 from slickdetect.regions.threshold import ROW, START, STOP
 from slickdetect.regions.workspace import workspace_for
 from slickdetect.scenes.opening import open_scene
-from slickdetect.tasks import Tasks
 from slickdetect.training.levels import searched_levels
 
 FORMAT_VERSION = 1

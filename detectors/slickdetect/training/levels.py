@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
+from slickdetect.common.tasks import Tasks
 from slickdetect.errors import SceneError
-from slickdetect.regions.grid import CELL_M, Array, Grid
+from slickdetect.regions.grid import CELL_M, Grid
 from slickdetect.regions.layers import Candidates
 from slickdetect.regions.search import search
 from slickdetect.regions.workspace import Workspace, workspace_for
-from slickdetect.tasks import Tasks
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from slickdetect.regions.grid import Array
+from slickdetect.common.arrays import Array
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.outlines import outlines
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.evaluation.measures import Roc
-from slickdetect.regions.grid import Array
 
 _LABELS_FOR_SIGNAL = 10
 _SIGNAL_Z, _REVERSED_Z = 2.33, -1.64

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.learners import stored
 from slickdetect.model import Model
-from slickdetect.regions.grid import Array
-from slickdetect.score_scale import ScoreScale
+from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import held_out_evidence
 

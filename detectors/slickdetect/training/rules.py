@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from slickdetect.common.arrays import Array
 from slickdetect.learners import Linear, NearestNeighbour, Shrink
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.model import Model
-from slickdetect.regions.grid import Array
 
 _MOST_TREE_LINES = 200
 

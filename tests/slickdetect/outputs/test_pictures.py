@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
 
+from slickdetect.geo.georeferencing import from_affine
 from slickdetect.outputs.marks import SOURCE_COLOUR, TARGET_COLOUR
 from slickdetect.outputs.pictures import REGION_COLOURS, Backdrop, write_close_up, write_overview
 from slickdetect.outputs.shading import NO_DATA_COLOUR, shade
 from slickdetect.outputs.sheet import Sheet
 from slickdetect.outputs.view import View
 from slickdetect.regions.grid import NO_DATA
-from slickdetect.scenes.georeferencing import from_affine
 from tests.support.outlines import centred_on, feature_for, report_for
 
 NORTH_SEA = centred_on(3, 56, "EPSG:32631")

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from slickdetect.common import limits
 from slickdetect.errors import IncompleteSceneError, SceneError
-from slickdetect.scenes import limits
 from tests.support.constructed_products import SIZE, build_radarsat2, build_sentinel1
 from tests.support.products import open_for_writing, sea_power, to_counts, write_image, zip_product
 

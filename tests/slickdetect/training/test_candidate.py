@@ -5,10 +5,10 @@ import orjson
 import pytest
 
 from benchmarks.label_worth import NewArea, counts, retrain
-from slickdetect.correction import Correction
 from slickdetect.errors import ModelError
 from slickdetect.model import Model, load_model
-from slickdetect.score_scale import ScoreScale
+from slickdetect.model.correction import Correction
+from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.candidate import corrected
 from slickdetect.training.examples import Examples
 from slickdetect.training.gate import Incumbent, scores_of

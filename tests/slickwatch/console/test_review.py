@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import shapely
 
+from slickdetect.geo.geolocation import to_degrees
 from slickdetect.options import Units
-from slickdetect.scenes.geolocation import to_degrees
 from slickdetect.simulation import write_power
 from slickwatch.store import Store
 from tests.support.seas import sea_with

@@ -9,7 +9,7 @@ import rasterio
 import shapely
 from affine import Affine
 
-from slickdetect.scenes.georeferencing import from_affine
+from slickdetect.geo.georeferencing import from_affine
 from slickwatch.labels import LabelError
 from slickwatch.labels.marks import marked_outlines
 

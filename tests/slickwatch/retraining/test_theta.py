@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slickdetect.model import load_model
-from slickdetect.region_table import RegionTable
+from slickdetect.reports.region_table import RegionTable
 from slickdetect.training.fitting import DEFAULT_RECALL
 from slickwatch.retraining.theta import ThetaCurve, theta_curve
 from tests.support.labelling import SLICKS, Desk, region_on

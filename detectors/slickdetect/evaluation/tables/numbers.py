@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from slickdetect.common.arrays import Floats
 from slickdetect.errors import TrainingError
-from slickdetect.learners.base import Floats
 
 _MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMERIC = re.compile(r"[-+]?(?=[.,]?\d)[\d.,]+(e[-+]?\d+)?%?", re.IGNORECASE)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from slickdetect.common.arrays import Flags, Floats
 from slickdetect.errors import TrainingError, UsageError
 from slickdetect.evaluation.tables.grid import Grid, read_grid
 from slickdetect.evaluation.tables.labels import read_labels
 from slickdetect.evaluation.tables.numbers import decimal_mark, looks_numeric, parse_numbers
-from slickdetect.learners.base import Flags, Floats
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from slickdetect.common.arrays import Flags, Floats
 from slickdetect.learners import stored
-from slickdetect.learners.base import Flags, Floats, Learner, Reason, TrainingRows
+from slickdetect.learners.base import Learner, Reason, TrainingRows
 from slickdetect.learners.selection import select_one_sided
 from slickdetect.learners.trees.flat import answers, flat_branch, flat_leaf
 from slickdetect.learners.trees.orders import partition, sort_rows, tally

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from slickdetect.learners.base import Floats
+from slickdetect.common.arrays import Floats
 from slickdetect.learners.trees.splits import NO_TEST
 
 

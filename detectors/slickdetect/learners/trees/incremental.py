@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from slickdetect.common.arrays import Floats
 from slickdetect.errors import ModelError
 from slickdetect.learners import stored
-from slickdetect.learners.base import ExamplesError, Floats, NotFittedError, as_matrix, per_row
+from slickdetect.learners.base import ExamplesError, NotFittedError, as_matrix, per_row
 from slickdetect.learners.trees.flat import answers, flat_branch, flat_leaf
 from slickdetect.learners.trees.nodes import Node, path, revise, walk
 from slickdetect.learners.trees.orders import sort_rows

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from slickdetect.learners.base import Floats
+from slickdetect.common.arrays import Floats
 from slickdetect.learners.trees.orders import Counts, Order, partition, tally, with_change
 from slickdetect.learners.trees.pool import Pool
 from slickdetect.learners.trees.splits import NO_TEST, best_test

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from slickdetect.learners.base import Floats
+from slickdetect.common.arrays import Floats
 
 Order = NDArray[np.int32]
 Classes = NDArray[np.int32]

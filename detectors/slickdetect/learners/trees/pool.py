@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slickdetect.learners.base import ExamplesError, Floats
+from slickdetect.common.arrays import Floats
+from slickdetect.learners.base import ExamplesError
 
 Label = int | float | str
 

@@ -8,7 +8,7 @@ on the order in which terms were added: equal tests tie exactly, and the first f
 import numpy as np
 from numba import njit
 
-from slickdetect.learners.base import Floats
+from slickdetect.common.arrays import Floats
 from slickdetect.learners.trees.orders import BLOCK, Classes, Counts, Order
 
 NO_TEST = -1

@@ -1,0 +1,1 @@
+"""From regions and a model to scores and the GeoJSON report."""

@@ -1,0 +1,88 @@
+"""The report: one GeoJSON document for the command line, the files on disk and the messages."""
+
+import orjson
+from blake3 import blake3
+
+from slickdetect.context.sea_state import unjudged_shares
+from slickdetect.geo.globe import footprint
+from slickdetect.geo.land import land_id
+from slickdetect.geo.zones import load_zones
+from slickdetect.model import Model
+from slickdetect.options import DetectionOptions
+from slickdetect.pixels.classifier import load_classifier
+from slickdetect.regions.workspace import Workspace
+from slickdetect.reports.descriptions import Json, as_geojson
+from slickdetect.reports.region_table import RegionTable
+from slickdetect.scenes.scene import Scene
+
+SCHEMA = 1
+
+
+def theta_in_force(model: Model, options: DetectionOptions) -> float:
+    return float(model.default_theta if options.theta is None else options.theta)
+
+
+def report_id(scene_id: str, scene: Scene, model: Model, options: DetectionOptions) -> str:
+    """Hashes the content, the model and every setting that changes the report. Tile size does not."""
+    zones = [path and load_zones(path).id for path in (options.watch_zones, options.mute_zones)]
+    reading = [scene.units, scene.units_assumed, [round(float(side), 3) for side in scene.pixel_size_m]]
+    parts = [scene_id, model.id, theta_in_force(model, options), land_id(options.land), reading, zones]
+    if options.mute_classifier is not None:
+        parts.append(load_classifier(options.mute_classifier).id)
+    return blake3(orjson.dumps(parts)).hexdigest(16)
+
+
+def describe_scene(
+    scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int, options: DetectionOptions
+) -> Json:
+    grid, raster = workspace.grid, scene.raster
+    cells = grid.rows * grid.columns
+    land_cells = min(land_cells, cells - sea_cells)
+    sea_km2 = sea_cells * grid.cell_km2
+    shares = unjudged_shares(scene, workspace)
+    calm_km2, rough_km2 = (None, None) if shares is None else (round(share * sea_km2, 1) for share in shares)
+    outline = None if scene.geolocation is None else footprint(scene.geolocation, raster.width, raster.height)
+    assumptions = list(scene.assumptions)
+    if outline is None and (options.watch_zones or options.mute_zones):
+        assumptions.append("Zones were not applied, because the scene has no position.")
+    return {
+        "kind": scene.kind,
+        "platform": scene.platform,
+        "polarisation": scene.polarisation,
+        "acquired": scene.acquired and scene.acquired.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "width": raster.width,
+        "height": raster.height,
+        "units": scene.units.value,
+        "units_assumed": scene.units_assumed,
+        "pixel_size_m": [round(float(side), 2) for side in scene.pixel_size_m],
+        "pixel_size_assumed": scene.pixel_size_assumed,
+        "assumptions": assumptions,
+        "footprint": None if outline is None else as_geojson(outline),
+        "sea_km2": round(sea_km2, 1),
+        "land_km2": round(land_cells * grid.cell_km2, 1),
+        "no_data_share": round(1 - (sea_cells + land_cells) / cells, 4),
+        "too_calm_km2": calm_km2,
+        "too_rough_km2": rough_km2,
+    }
+
+
+def assemble_report(
+    identifier: str, scene: Json, table: RegionTable, features: list[Json], model: Model, theta: float
+) -> Json:
+    audible = table.scores[~table.facts["muted"]]
+    return {
+        "type": "FeatureCollection",
+        "schema": SCHEMA,
+        "id": identifier,
+        # At theta 0 the operator sees every scene, even one without regions.
+        "alert": bool(features) or theta == 0,
+        "theta": theta,
+        "model": model.summary(),
+        "scene": scene,
+        "regions_found": len(table),
+        "regions_muted": int(((table.scores > theta) & table.facts["muted"]).sum()),
+        "best_score": float(audible[0]) if len(audible) else None,
+        "zones": list(dict.fromkeys(zone for feature in features for zone in feature["properties"]["zones"])),
+        "picture": None,
+        "features": features,
+    }

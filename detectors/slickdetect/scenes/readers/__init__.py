@@ -1,0 +1,1 @@
+"""One module a product family, and the parts that they share."""

@@ -1,0 +1,93 @@
+"""What ESA's SNAP puts in a GeoTIFF where GDAL's GTiff driver does not look."""
+
+import re
+import struct
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from slickdetect.common import limits
+from slickdetect.common.arrays import Floats
+from slickdetect.scenes.readers.bands import BandInfo
+from slickdetect.scenes.readers.xml_files import esa_time
+
+_DIMAP_TAG, _TIE_POINTS_TAG = 65000, 33922
+_MOST_VALUES_FOR_GDAL = 65535  # it drops a longer list of tie points, then puts the scene at 0 N, 0 E
+_KEPT_NODES = 41
+
+
+@dataclass(frozen=True)
+class SnapHeader:
+    bands: tuple[BandInfo, ...] = ()
+    acquired: datetime | None = None
+    name: str = ""
+    tie_points: Floats | None = None  # column, row, longitude, latitude, height
+
+
+def read_snap_header(path: Path) -> SnapHeader:
+    """Empty for a TIFF from anywhere else."""
+    with path.open("rb") as file:
+        order, tags = _directory(file)
+        dimap = ""
+        if _DIMAP_TAG in tags:
+            count, offset = tags[_DIMAP_TAG]
+            file.seek(offset)
+            # Megabytes of processing history follow the few fields wanted, so the XML is not parsed whole.
+            dimap = (
+                file.read(min(count, limits.MAX_XML_BYTES))
+                .partition(b"<Dataset_Sources")[0]
+                .decode("latin-1")
+            )
+        count, offset = tags.get(_TIE_POINTS_TAG, (0, 0))
+        tie_points = _tie_points(file, order, offset, count // 6) if count > _MOST_VALUES_FOR_GDAL else None
+    start = _field(dimap, "PRODUCT_SCENE_RASTER_START_TIME")
+    return SnapHeader(
+        bands=tuple(map(_band, dimap.split("<Spectral_Band_Info>")[1:])),
+        acquired=esa_time(start) if start else None,
+        name=_field(dimap, "DATASET_NAME"),
+        tie_points=tie_points,
+    )
+
+
+def _directory(file: BinaryIO) -> tuple[str, dict[int, tuple[int, int]]]:
+    """The byte order, and each tag's count and offset, of a TIFF or BigTIFF that GDAL has opened."""
+    head = file.read(16)
+    order = "<" if head.startswith(b"II") else ">"
+    is_big = b"+" in head[2:4]
+    file.seek(struct.unpack_from(order + ("Q" if is_big else "I"), head, 8 if is_big else 4)[0])
+    counter, entry = (struct.Struct(order + form) for form in (("Q", "HHQQ") if is_big else ("H", "HHII")))
+    (count,) = counter.unpack(file.read(counter.size))
+    entries = entry.iter_unpack(file.read(count * entry.size))
+    return order, {tag: (count, offset) for tag, _, count, offset in entries}
+
+
+def _field(xml: str, tag: str) -> str:
+    found = re.search(f"<{tag}>([^<]*)<", xml)
+    return found[1].strip() if found else ""
+
+
+def _band(xml: str) -> BandInfo:
+    return BandInfo(
+        name=_field(xml, "BAND_NAME"),
+        unit=_field(xml, "PHYSICAL_UNIT"),
+        fill=float(_field(xml, "NO_DATA_VALUE")) if _field(xml, "NO_DATA_VALUE_USED") == "true" else None,
+    )
+
+
+def _tie_points(file: BinaryIO, order: str, offset: int, count: int) -> Floats:
+    """A thinned lattice, from up to millions of points stored row by row."""
+
+    def points(first: int, number: int) -> Floats:
+        file.seek(offset + 48 * first)
+        return np.frombuffer(file.read(48 * number), order + "f8").reshape(-1, 6).astype(np.float64)
+
+    rows = points(0, min(count, limits.MAX_SIDE_PX))[:, 1]
+    across = int(np.argmax(rows != rows[0])) or len(rows)
+    kept_rows, kept_columns = (
+        np.unique(np.linspace(0, nodes - 1, _KEPT_NODES).astype(int)) for nodes in (count // across, across)
+    )
+    table = np.concatenate([points(int(row) * across, across)[kept_columns] for row in kept_rows])
+    return table[:, [0, 1, 3, 4, 5]]
