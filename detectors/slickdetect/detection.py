@@ -21,6 +21,7 @@ from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.outputs.illustration import illustrate
 from slickdetect.pixels.muting import load_mute_classifier
+from slickdetect.regions.appearance import NETWORK_NAMES
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.regions.grid import Grid
 from slickdetect.regions.search import load_scene, search
@@ -92,11 +93,16 @@ def detect_scene(
 
 
 def check_model(model: Model) -> None:
+    """Raises ModelError unless this slickwatch can measure the features that the model scores."""
     if (model.feature_version, model.feature_names) != (FEATURE_VERSION, FEATURE_NAMES):
         raise ModelError(
             f"model {model.id} was trained on other features (version {model.feature_version}) than this "
             f"slickwatch measures (version {FEATURE_VERSION}): train it again"
         )
+    for name in NETWORK_NAMES:
+        if name not in model.networks:
+            raise ModelError(f"model {model.id} has no {name} network")
+        model.networks[name].check()
 
 
 def check_inputs(model: Model, options: DetectionOptions) -> None:

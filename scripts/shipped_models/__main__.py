@@ -22,6 +22,7 @@ from scripts.shipped_models import network
 from scripts.shipped_models.bags import FOLDS, SIMULATED, make_bags
 from scripts.shipped_models.figures import chip_figures
 from slickdetect.model import SHIPPED_FOLDER, SHIPPED_MODELS
+from slickdetect.model.networks import networks_in
 from slickdetect.regions.appearance import APPEARANCE_NAMES, DISMISSED_BELOW, blend
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, feature_rows
 from slickdetect.training.examples import Examples
@@ -107,7 +108,7 @@ def ship(chips, examples, seed, out):
             "protocol": f"{', '.join(FOLDS)} held out in turn; a figure is followed by its 95% interval",
             "figures": figures,
         }
-        replace(model, card=card).save(out / f"{name}.json")
+        replace(model, card=card, networks=networks_in(out)).save(out / f"{name}.json")
         print(f"{name}: default theta {model.default_theta:.4f}")
         for subset, values in figures.items():
             print(f"  {subset:13}", values)

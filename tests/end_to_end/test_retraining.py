@@ -64,8 +64,8 @@ def alerts(service, store, chips, run):
     control, before, after = load_model(), 0, 0
     for scene in deliver(service, chips):
         report, features = (
-            store.results.report(scene["report_id"]),
-            audible_features(store, scene["report_id"]),
+            store.results.report(scene["report_id"], load_model()),
+            audible_features(store, scene["report_id"], load_model()),
         )
         assert report["model"]["id"] == run["model_id"]
         before += len(features) > 0 and control.score(features)[1].max() > report["theta"]

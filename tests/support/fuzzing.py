@@ -23,7 +23,7 @@ from slickdetect.errors import SlickError
 from slickdetect.evaluation.tables.table import Roles, read_table
 from slickdetect.geo.polygon_files import read_polygons
 from slickdetect.learners import DEPLOYABLE, make_learner
-from slickdetect.model import Model, load_model
+from slickdetect.model import Model, Network, load_model
 from slickdetect.model.score_scale import ScoreScale
 from slickdetect.options import DetectionOptions
 from slickdetect.scenes.opening import open_scene
@@ -223,7 +223,9 @@ def models(folder):
         learner = make_learner(name).fit(X, y)
         scale = ScoreScale.fit(learner.decision_function(X + 0.5))
         about = {"feature_names": feature_names(X), "feature_version": 1, "default_theta": 0.9}
-        Model(learner=learner, scale=scale, **about).save(folder / f"{name}.json")
+        Model(learner=learner, networks={"tiny": Network.of(b"onnx")}, scale=scale, **about).save(
+            folder / f"{name}.json"
+        )
     return [Sample(path, partial(read, path)) for path in sorted(folder.glob("*.json"))]
 
 

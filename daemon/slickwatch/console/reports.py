@@ -102,7 +102,7 @@ def region_scores(home: Home, report_id: str, model: Model) -> list[tuple[int, f
             features = store.results.report(report_id)["features"][:MOST_SCORES]
             return [(region_number(each), each["properties"]["score"]) for each in features]
     audible = table.take(np.flatnonzero(~table.facts["muted"]))
-    can_score = len(audible) and table.feature_version == model.feature_version
+    can_score = len(audible) and table.suits(model)
     scores = model.score(audible.features)[1] if can_score else audible.scores
     best = np.argsort(-scores, kind="stable")[:MOST_SCORES]
     return list(zip(audible.facts["rank"][best].tolist(), scores[best].tolist(), strict=True))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 
 from slickdetect.errors import SceneError
+from slickdetect.model import load_model
 from slickdetect.regions.features import FEATURE_VERSION
 from slickdetect.scenes import identity
 from slickdetect.training.kept_pixels import KeptPixels
@@ -57,7 +58,7 @@ def measure_again(store: Store) -> int:
         labels = [label for label in store.labels.of_scene(scene_id) if label.place.id in wanted]
         kept = KeptPixels.restore(store.labels.reading(scene_id) or "", store.labels.tiles(scene_id))
         outlines = shapes_of(labels)
-        for served, regions, features in kept.search(list(outlines)):
+        for served, regions, features in kept.search(list(outlines), load_model().networks):
             places = [labels[index].place for index in served]
             rows = [
                 regions_of(outline, place.origin, regions, kept.grid.cell_px)

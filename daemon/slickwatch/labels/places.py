@@ -13,6 +13,7 @@ from blake3 import blake3
 from slickdetect.common.arrays import Array
 from slickdetect.common.text import printable
 from slickdetect.geo.globe import to_wgs84
+from slickdetect.model import load_model
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.outlines import outlines
 from slickdetect.reports.descriptions import as_geojson, region_id
@@ -63,7 +64,7 @@ class SearchedScene:
             raise UnknownTargetError(f"there is no region {identifier}: its scene has {len(self.table)}")
         (outline,) = outlines(self.table.regions.take(index), self.table.grid.cell_px)
         place = replace(self._place(outline, Origin.REGION), region_id=identifier)
-        return Measured(place, self.table.feature_version, self.table.features[index])
+        return self._measured(place, index)
 
     def outlined(self, outline: shapely.Geometry, origin: str = Origin.DRAWN) -> Measured:
         inside = polygons_of(shapely.intersection(outline, self.frame))
@@ -71,7 +72,13 @@ class SearchedScene:
             raise LabelError(f"the outline covers none of {self.name}; give it in pixels, as column and row")
         outline = outline if self.frame.covers(outline) else inside
         rows = regions_of(outline, origin, self.table.regions, self.table.grid.cell_px)
-        return Measured(self._place(outline, origin), self.table.feature_version, self.table.features[rows])
+        return self._measured(self._place(outline, origin), rows)
+
+    def _measured(self, place: Place, rows: Array) -> Measured:
+        """Training needs the shipped networks' features. Other labels are measured from their kept pixels."""
+        if self.table.networks != load_model().networks:
+            return Measured(place)
+        return Measured(place, self.table.feature_version, self.table.features[rows])
 
     def _place(self, outline: shapely.Geometry, origin: str) -> Place:
         position = self.table.geolocation

@@ -82,7 +82,7 @@ def _run(store: Store, home: Home, number: int, request: Request) -> None:
         candidate = from_labels_alone(learner, training, incumbent.shipped, seed)
     else:
         candidate = corrected(learner, training, incumbent, seed)
-    decision = judge(incumbent, candidate, tested, _unlabelled_held_out(store))
+    decision = judge(incumbent, candidate, tested, _unlabelled_held_out(store, incumbent.model))
     data = {"shipped_examples": 0 if alone else len(incumbent.shipped.is_oil), "last_verdict": last_verdict}
     model = _with_card(candidate, decision, data, seed)
     choice = deployment.keep(store, home, model)
@@ -120,6 +120,11 @@ def _deployed(settings: Settings) -> Model:
         check_model(model)
     except ModelError:
         return load_model()
+    if model.networks != load_model().networks:
+        raise ModelError(
+            f"the deployed model {model.id} has networks of its own, and labels are measured with the "
+            "shipped ones: deploy a shipped model to retrain"
+        )
     return model
 
 
@@ -131,14 +136,14 @@ def _inputs(store: Store, settings: Settings, others: list[object]) -> str:
     return blake3(orjson.dumps([parts, others])).hexdigest(8)
 
 
-def _unlabelled_held_out(store: Store) -> Examples:
+def _unlabelled_held_out(store: Store, model: Model) -> Examples:
     """A bag for each recent held-out scene without labels."""
     bags, rows = {}, store.models.recent_results(0, _MOST_UNLABELLED_SCENES)
     for row in compress(rows, is_held_out(np.array([row["scene_id"] for row in rows]))):
         scene_id, report_id = row["scene_id"], row["report_id"]
         if scene_id in bags or row["is_labelled"]:
             continue
-        if (features := audible_features(store, report_id)) is not None:
+        if (features := audible_features(store, report_id, model)) is not None:
             bags[scene_id] = Bag(report_id, scene_id, False, features[:_MOST_UNLABELLED_REGIONS].copy())
     return examples_of(list(bags.values()))
 

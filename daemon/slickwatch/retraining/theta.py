@@ -116,5 +116,5 @@ def _rescored(model_id: str) -> dict[str, float | None]:
 
 def _best_score(store: Store, report_id: str, model: Model) -> float | None:
     """None where it cannot be scored again: the old score then stands."""
-    features = audible_features(store, report_id)
+    features = audible_features(store, report_id, model)
     return None if features is None or not len(features) else float(model.score(features)[1].max())

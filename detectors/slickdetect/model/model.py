@@ -18,14 +18,14 @@ from slickdetect.errors import ModelError
 from slickdetect.learners import DEPLOYABLE, make_learner, stored
 from slickdetect.learners.base import Learner, Reason
 from slickdetect.model.correction import Correction
+from slickdetect.model.networks import SHIPPED_FOLDER, VERSION_1_NETWORKS, Network, Networks
 from slickdetect.model.score_scale import ScoreScale
 
 DEFAULT_MODEL = "1nn"
 SHIPPED_MODELS = ("shrink", "1nn")
-SHIPPED_FOLDER = Path(__file__).parents[1] / "shipped"
 
 _FORMAT = "slickwatch-model"
-_VERSION = 1
+_VERSION = 2
 _MAX_FILE_MB = 256
 # In the score's log-odds: a correction of less is not worth a reason.
 _NOTABLE_CORRECTION = 0.2
@@ -36,6 +36,7 @@ class Model:
     """`id` hashes all that decides a score or an alert. `card` is free JSON and does not change it."""
 
     learner: Learner
+    networks: Networks  # by name; they measure some of the features
     feature_names: tuple[str, ...]
     feature_version: int
     scale: ScoreScale
@@ -48,8 +49,12 @@ class Model:
         named, used = len(self.feature_names), self.learner.n_features_in_
         stored.require(named == used, f"it names {named} features and its learner uses {used}")
         stored.require(0 <= self.default_theta <= 1, "its default theta is not between 0 and 1")
-        content = orjson.dumps(self._content(), option=orjson.OPT_SORT_KEYS)
-        object.__setattr__(self, "id", blake3(content).hexdigest(8))
+        content = self._content()
+        # Homes hold the ids of version 1 models in file names, history and reports, so those ids must last.
+        if self.networks != VERSION_1_NETWORKS:
+            content["networks"] = {name: network.hash for name, network in self.networks.items()}
+        hashed = orjson.dumps(content, option=orjson.OPT_SORT_KEYS)
+        object.__setattr__(self, "id", blake3(hashed).hexdigest(8))
 
     @property
     def name(self) -> str:
@@ -76,14 +81,16 @@ class Model:
         return {key: getattr(self, key) for key in keys} | {"default_theta": float(self.default_theta)}
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": _FORMAT, "version": _VERSION, "card": self.card, **self._content()}
+        networks = {name: network.to_dict() for name, network in self.networks.items()}
+        header = {"format": _FORMAT, "version": _VERSION, "card": self.card}
+        return header | self._content() | {"networks": networks}
 
     @classmethod
     def from_dict(cls, state: Mapping[str, Any]) -> Self:
         stored.require(isinstance(state, Mapping) and state.get("format") == _FORMAT, "it is not a model")
         version = stored.field(state, "version", int)
         stored.require(
-            version == _VERSION,
+            1 <= version <= _VERSION,
             f"it has format version {version}, not {_VERSION}: upgrade slickwatch",
         )
         learner = stored.field(state, "learner", dict)
@@ -92,7 +99,12 @@ class Model:
         feature_names, correction = tuple(stored.texts(state, "feature_names")), None
         if "correction" in state:
             correction = Correction.from_dict(stored.field(state, "correction", dict), len(feature_names))
+        networks = VERSION_1_NETWORKS
+        if version > 1:
+            named = stored.field(state, "networks", dict)
+            networks = {key: Network.from_dict(stored.field(named, key, dict)) for key in named}
         return cls(
+            networks=networks,
             learner=make_learner(name).from_dict(learner),
             correction=correction,
             feature_names=feature_names,

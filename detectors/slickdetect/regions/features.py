@@ -3,12 +3,13 @@
 import numpy as np
 
 from slickdetect.common.arrays import Array
+from slickdetect.model.networks import Networks
 from slickdetect.regions.appearance import APPEARANCE_NAMES, appearance
 from slickdetect.regions.grouping import Regions
 from slickdetect.regions.measures import MEASURED_NAMES, measure
 from slickdetect.regions.workspace import Workspace
 
-# Raise it whenever a measure or a network changes: models and stored features then no longer apply.
+# Raise it whenever a measure or a shipped network changes: models and stored features then no longer apply.
 FEATURE_VERSION = 1
 FEATURE_NAMES = MEASURED_NAMES + APPEARANCE_NAMES
 
@@ -58,10 +59,12 @@ _FLOORS = {
 _BOUNDS = np.array([(_FLOORS.get(name, -np.inf), _CEILINGS.get(name, np.inf)) for name in FEATURE_NAMES]).T
 
 
-def features_of(workspace: Workspace, regions: Regions, layers: Array) -> tuple[Array, Array]:
+def features_of(
+    workspace: Workspace, regions: Regions, layers: Array, networks: Networks
+) -> tuple[Array, Array]:
     """Each region's BODY record, and its row of features."""
     body, measures = measure(workspace, regions, layers)
-    return body, feature_rows(measures, appearance(workspace, regions, body, measures))
+    return body, feature_rows(measures, appearance(workspace, regions, body, measures, networks))
 
 
 def feature_rows(measures: Array, logits: Array) -> Array:

@@ -9,10 +9,12 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.errors import SlickError
 from slickdetect.geo.geolocation import Geolocation
+from slickdetect.model import Model
+from slickdetect.model.networks import VERSION_1_NETWORKS, Network, Networks
 from slickdetect.regions.grid import Grid
 from slickdetect.regions.grouping import Regions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # Positions are in cells. A physical figure is NaN where it would be a guess.
 FACTS = np.dtype(
@@ -35,6 +37,7 @@ class RegionTable:
     features: Array
     feature_names: tuple[str, ...]
     feature_version: int
+    networks: Networks  # that measured the features; known here by hash alone
     # The (column, row) of each bright target, in cells
     targets: Array
     grid: Grid
@@ -46,6 +49,10 @@ class RegionTable:
     @property
     def scores(self) -> Array:
         return self.facts["score"]
+
+    def suits(self, model: Model) -> bool:
+        """Whether the model would have measured these features, and so may score them."""
+        return (self.feature_version, self.networks) == (model.feature_version, model.networks)
 
     def presented(self, theta: float) -> Array:
         """The indices of the regions that an alert at this theta lists."""
@@ -65,6 +72,7 @@ class RegionTable:
             "facts": self.facts,
             "features": self.features.astype(np.float16),  # they are rounded to that when measured
             "feature_names": np.array(self.feature_names, "S"),
+            "networks": np.array([(name, each.hash) for name, each in self.networks.items()], "S"),
             "targets": self.targets,
             "grid": np.array([shape, self.grid.cell_px, self.grid.cell_m]),
             **{f"geolocation.{name}": array for name, array in position.items()},
@@ -80,6 +88,9 @@ class RegionTable:
         if version > FORMAT_VERSION:
             raise SlickError(f"these regions were stored by a newer slickwatch (format {version}): upgrade")
         (rows, columns), (across, down), (width_m, height_m) = arrays["grid"].tolist()
+        networks = VERSION_1_NETWORKS
+        if version > 1:
+            networks = {name: Network(digest) for name, digest in arrays["networks"].astype(str).tolist()}
         prefix = "geolocation."
         position = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
         return cls(
@@ -88,6 +99,7 @@ class RegionTable:
             features=arrays["features"].astype(np.float32),
             feature_names=tuple(arrays["feature_names"].astype(str).tolist()),
             feature_version=feature_version,
+            networks=networks,
             targets=arrays["targets"],
             grid=Grid(int(rows), int(columns), (int(across), int(down)), (width_m, height_m)),
             geolocation=Geolocation.from_arrays(position) if position else None,

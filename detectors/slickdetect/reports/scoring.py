@@ -6,7 +6,7 @@ from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
 from slickdetect.context.sea_state import wind_at
 from slickdetect.geo.zones import load_zones
-from slickdetect.model import Model
+from slickdetect.model import Model, Network
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.pixels.muting import load_mute_classifier, muted_regions
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, features_of
@@ -51,6 +51,7 @@ def score_regions(
         features=features[order],
         feature_names=FEATURE_NAMES,
         feature_version=FEATURE_VERSION,
+        networks={name: Network(network.hash) for name, network in model.networks.items()},
         targets=found.targets,
         grid=workspace.grid,
         geolocation=scene.geolocation,
@@ -65,7 +66,7 @@ def _score(
     model: Model,
     options: DetectionOptions,
 ) -> tuple[Array, Array]:
-    body, features = features_of(workspace, regions, layers)
+    body, features = features_of(workspace, regions, layers, model.networks)
     facts = np.zeros(len(regions), FACTS)
     if len(regions) == 0:
         return facts, features

@@ -10,6 +10,7 @@ from slickdetect.errors import TrainingError
 from slickdetect.learners import NearestNeighbour, Shrink, make_learner
 from slickdetect.learners.base import Learner
 from slickdetect.model import Model
+from slickdetect.model.networks import shipped_networks
 from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 
@@ -67,6 +68,7 @@ def calibrated_model(learner: Learner, examples: Examples, evidence: Array) -> M
     scale = ScoreScale.fit(no_oil)
     return Model(
         learner=learner,
+        networks=shipped_networks(),
         feature_names=examples.feature_names,
         feature_version=examples.feature_version,
         scale=scale,

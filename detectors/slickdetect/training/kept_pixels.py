@@ -15,6 +15,7 @@ import shapely
 from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
 from slickdetect.errors import TrainingError
+from slickdetect.model.networks import Networks
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.features import FEATURE_NAMES, features_of
 from slickdetect.regions.grid import BLOCK, LAND_STEP, MAX_CELLS, NO_DATA, Grid
@@ -91,16 +92,18 @@ class KeptPixels:
         tiles = _window(self.grid, outline).tiles()
         return bool(tiles) and all(tile in self.tiles for tile in tiles)
 
-    def search(self, outlines: Sequence[shapely.Geometry]) -> Iterator[tuple[list[int], Regions, Array]]:
+    def search(
+        self, outlines: Sequence[shapely.Geometry], networks: Networks
+    ) -> Iterator[tuple[list[int], Regions, Array]]:
         """For each window: which outlines it serves, its regions on the scene's grid, and their features."""
         windows = [_window(self.grid, outline) for outline in outlines]
         left = sorted(range(len(windows)), key=lambda index: -len(windows[index].tiles()))
         while left:
             window = windows[left[0]]
-            yield [index for index in left if window.holds(windows[index])], *self._search(window)
+            yield [index for index in left if window.holds(windows[index])], *self._search(window, networks)
             left = [index for index in left if not window.holds(windows[index])]
 
-    def _search(self, window: _Window) -> tuple[Regions, Array]:
+    def _search(self, window: _Window, networks: Networks) -> tuple[Regions, Array]:
         parts = [[_unpacked(self.tiles[row, column]) for column in window.columns] for row in window.rows]
         top, left = window.rows[0] * TILE, window.columns[0] * TILE
         levels, land = (np.block([[part[plane] for part in row] for row in parts]) for plane in (0, 1))
@@ -111,7 +114,7 @@ class KeptPixels:
                 return Regions(np.zeros((0, 3), np.int32), np.zeros(1, int)), np.zeros(
                     (0, len(FEATURE_NAMES))
                 )
-            features = features_of(workspace, found.regions, found.layers)[1]
+            features = features_of(workspace, found.regions, found.layers, networks)[1]
         runs = found.regions.runs.copy()
         runs[:, [ROW, START, STOP]] += top, left, left
         return Regions(runs, found.regions.offsets), features

@@ -21,7 +21,12 @@ def fitted_model(name="shrink"):
     learner = make_learner(name).fit(X, Y)
     scale = ScoreScale.fit(learner.decision_function(UNSEEN[~UNSEEN_Y]))
     return Model(
-        learner=learner, feature_names=feature_names(X), feature_version=3, scale=scale, default_theta=0.9
+        learner=learner,
+        networks={},
+        feature_names=feature_names(X),
+        feature_version=3,
+        scale=scale,
+        default_theta=0.9,
     )
 
 
@@ -73,7 +78,7 @@ def test_scoring_needs_neither_scikit_learn_nor_scipy_nor_numba(tmp_path):
         (b"", "not JSON"),
         (pickle.dumps({}), "not JSON"),
         (b"[]", "not a model"),
-        (b'{"format": "slickwatch-model", "version": 2}', "version 2.*upgrade"),
+        (b'{"format": "slickwatch-model", "version": 3}', "version 3.*upgrade"),
     ],
 )
 def test_another_kind_of_file_is_refused(content, cause, tmp_path):

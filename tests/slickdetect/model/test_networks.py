@@ -1,0 +1,89 @@
+import json
+import pickle
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from slickdetect.detection import detect_scene
+from slickdetect.errors import ModelError
+from slickdetect.model import Model, Network, load_model
+from slickdetect.model.networks import VERSION_1_NETWORKS
+from slickdetect.reports.region_table import RegionTable
+from slickdetect.simulation import write_scene
+
+
+def protobuf_field(number, content):
+    return bytes([number << 3 | 2, len(content)]) + content
+
+
+def negated(onnx):
+    """Renames the last node's output, and appends a Neg node: protobuf merges a repeated graph field."""
+    (output,) = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8)).getUnconnectedOutLayersNames()
+    output, inner = output.encode(), b"_" * len(output)
+    node = protobuf_field(1, inner) + protobuf_field(2, output) + protobuf_field(4, b"Neg")
+    renamed = onnx.replace(protobuf_field(2, output), protobuf_field(2, inner), 1)
+    return renamed + protobuf_field(7, protobuf_field(1, node))
+
+
+def with_appearance(network):
+    return replace(load_model(), networks={**load_model().networks, "appearance": network})
+
+
+@pytest.fixture(scope="module")
+def contrary():
+    return with_appearance(Network.of(negated(load_model().networks["appearance"].onnx)))
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    path = tmp_path_factory.mktemp("scene") / "simulated.tif"
+    write_scene(path, size=600, slicks=1)
+    return path
+
+
+def test_negating_the_appearance_network_changes_the_ids_and_the_scores(contrary, scene):
+    usual, changed = (detect_scene(scene, model) for model in (load_model(), contrary))
+    assert contrary.id != load_model().id
+    assert changed.report["id"] != usual.report["id"]
+    assert changed.report["best_score"] < usual.report["best_score"]
+    stored = RegionTable.from_bytes(changed.regions.to_bytes())
+    assert stored.suits(contrary)
+    assert not stored.suits(load_model())
+
+
+def test_a_file_embeds_only_the_networks_that_do_not_ship(contrary, tmp_path):
+    contrary.save(tmp_path / "model.json")
+    networks = json.loads((tmp_path / "model.json").read_text())["networks"]
+    assert [name for name, entry in networks.items() if "onnx" in entry] == ["appearance"]
+    for copy in (load_model(tmp_path / "model.json"), pickle.loads(pickle.dumps(contrary))):
+        assert copy.id == contrary.id
+        assert copy.networks["appearance"].onnx == contrary.networks["appearance"].onnx
+    assert len(pickle.dumps(load_model().networks)) < 1000
+
+
+@pytest.mark.parametrize("start", ["AAAA", "!!!!"])
+def test_an_altered_network_is_refused(contrary, start):
+    state = contrary.to_dict()
+    state["networks"]["appearance"]["onnx"] = start + state["networks"]["appearance"]["onnx"][4:]
+    with pytest.raises(ModelError, match="is altered"):
+        Model.from_dict(state)
+
+
+def test_a_missing_or_unusable_network_is_refused(scene):
+    for model, cause in (
+        (with_appearance(Network("0" * 32)), "missing or altered"),
+        (with_appearance(Network.of(b"not a network")), "cannot run the network"),
+        (replace(load_model(), networks={}), "has no screen network"),
+    ):
+        with pytest.raises(ModelError, match=cause):
+            detect_scene(scene, model)
+
+
+def test_a_version_1_file_owns_the_first_release_s_networks():
+    state = load_model().to_dict() | {"version": 1}
+    del state["networks"]
+    model = Model.from_dict(state)
+    assert model.networks == VERSION_1_NETWORKS
+    assert Model.from_dict(model.to_dict()).id == model.id
