@@ -40,11 +40,16 @@ class Message:
 
     @cached_property
     def body(self) -> dict[str, Any]:
-        """Parsed on first use: passing a report on takes a tenth of the time of parsing it."""
         body: dict[str, Any] = orjson.loads(self.payload)
         if body.get("schema", 1) > 1:
             raise ReplayError(f"the service sends messages of schema {body['schema']}; upgrade slickwatch")
         return body
+
+    @cached_property
+    def _envelope(self) -> dict[str, Any]:
+        """Not taken from `body`: to keep a whole page of parsed reports halves the speed of a replay."""
+        members = orjson.loads(self.payload)
+        return {name: members[name] for name in ("seq", "token", "previous", "stored_at")}
 
 
 class Subscriber:
@@ -105,7 +110,7 @@ class Subscriber:
         while (left_s := end - time.monotonic()) > 0:
             for message in self._replayed() if self._behind else self._received(min(left_s, 1)):
                 if message.topic != "heartbeat":
-                    self._position = Position.parse(_envelope(message))
+                    self._position = Position.parse(message._envelope)
                 if message.topic in self._topics:
                     yield message
                 self._save()
@@ -127,9 +132,9 @@ class Subscriber:
         if is_heartbeat:
             problems = "; ".join(message.body["health"]["problems"])
             self._trouble("health", problems and f"the service reports: {problems}", "the service is healthy")
-        elif _envelope(message)["previous"] == self._position.token:
+        elif message._envelope["previous"] == self._position.token:
             return [message]
-        seen = message.body["head"] if is_heartbeat else _envelope(message)
+        seen = message.body["head"] if is_heartbeat else message._envelope
         if seen["seq"] > self._position.seq:
             self._notify(f"{MENDED_GAP} after message {self._position.seq}; fetching what was missed")
             self._behind = True
@@ -157,8 +162,8 @@ class Subscriber:
             self._not_before = header["now"] - (time.monotonic() - self._made_at)
         self._position = Position.parse(header["after"])
         messages = list(map(_message, frames[1::2], frames[2::2]))
-        while messages and _envelope(messages[0])["stored_at"] < self._not_before:
-            self._position = Position.parse(_envelope(messages.pop(0)))
+        while messages and messages[0]._envelope["stored_at"] < self._not_before:
+            self._position = Position.parse(messages.pop(0)._envelope)
         if messages or not header["more"]:
             self._not_before = 0.0
         self._save()
@@ -217,9 +222,3 @@ class Subscriber:
 
 def _message(topic: bytes, payload: bytes) -> Message:
     return Message(topic.decode(), payload)
-
-
-def _envelope(message: Message) -> Any:
-    """The members that the outbox puts first, of which stored_at is the last."""
-    end = message.payload.index(b",", message.payload.index(b'"stored_at"'))
-    return orjson.loads(message.payload[:end] + b"}")
