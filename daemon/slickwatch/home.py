@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from slickdetect.errors import UsageError
-from slickwatch.settings import Settings
+
+if TYPE_CHECKING:
+    from slickwatch.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Home:
     root: Path
 
     @classmethod
-    def of(cls, settings: Settings) -> "Home":
+    def of(cls, settings: "Settings") -> "Home":
         if settings.home is None:
             raise UsageError("name the service's folder with --home DIR or SLICKWATCH_HOME")
         return cls(settings.home)
@@ -49,10 +51,10 @@ class Home:
         """The lock file is made once, and never written."""
         return (self.root / "service.lock").stat().st_mtime
 
-    def inbox_of(self, settings: Settings) -> Path:
+    def inbox_of(self, settings: "Settings") -> Path:
         return settings.inbox or self.inbox
 
-    def watched_inbox(self, settings: Settings) -> Path:
+    def watched_inbox(self, settings: "Settings") -> Path:
         """For other commands: the service may have been given its inbox by a flag."""
         with suppress(FileNotFoundError):
             if settings.inbox is None:
@@ -97,11 +99,10 @@ class Home:
         except FileNotFoundError:
             return False
 
-    def write_running(self, health: dict[str, Any], settings: Settings, tally: dict[str, Any]) -> None:
-        """Leave what only the running service knows where other processes can read it."""
-        state = {"pid": os.getpid(), "time": time.time(), "health": health, "settings": settings.described()}
+    def write_running(self, **state: object) -> None:
+        """Leave what only the running service knows, as JSON, where other processes can read it."""
         draft = self.root / ".running.json"
-        draft.write_text(json.dumps(state | {"tally": tally}))
+        draft.write_text(json.dumps({"pid": os.getpid(), "time": time.time(), **state}))
         draft.replace(self.root / "running.json")
 
     def read_running(self) -> dict[str, Any] | None:

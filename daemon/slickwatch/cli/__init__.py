@@ -4,10 +4,12 @@ import sqlite3
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from slickdetect.errors import SlickError, UsageError
+from slickwatch import __version__
 from slickwatch.cli.terminal import tell
 
 # Each command's module, in the order of --help. It has a function of that name, or an `app` of subcommands.
@@ -36,11 +38,24 @@ _MODULES = {
 _GROUPS = ("keys", "labels", "models", "pixels")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"slickwatch {__version__}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+
+
+def _program(version: Annotated[bool, _VERSION] = False) -> None:
+    """Takes the options that stand before a command."""
+
+
 def build_app(commands: Iterable[str] = _MODULES) -> typer.Typer:
     # Plain help: typer's rich help alone would double the time that --help takes.
     app = typer.Typer(
         help="Watch a folder for satellite radar scenes and alert on oil slicks.",
-        callback=lambda: None,  # Without one, typer takes a lone command for the whole program.
+        callback=_program,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         add_completion=False,

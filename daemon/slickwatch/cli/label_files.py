@@ -18,8 +18,8 @@ from slickwatch.home import Home
 from slickwatch.labels import LabelError
 from slickwatch.labels.opinions import opinion_of
 from slickwatch.labels.records import read_records
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.settings import load_settings
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store, schema
 from slickwatch.text import counted
 
@@ -79,7 +79,7 @@ def import_labels(
             except LabelError as error:
                 raise LabelError(f"{source}: {error}; nothing was imported") from None
             effects = importing.store_entries(store, entries)
-        settings, failed = settings_in_use(store, place, context.params), len(found)
+        settings, failed = settings_in_force(store, place, context.params), len(found)
         for image, entries in searched(found, settings.detection_options()):
             effects += whole_scenes.store_image(store, settings, image, entries)
             failed -= 1
@@ -147,6 +147,6 @@ def searched(
 def _keep_pixels(store: Store, home: Home) -> None:
     from slickwatch.labels.pixels import keep_pixels
 
-    settings = settings_in_use(store, home)
+    settings = settings_in_force(store, home)
     if gone := sum(not keep_pixels(store, settings, each) for each in store.labels.scenes_short_of_pixels()):
         tell(f"the files of {counted(gone, 'labelled scene')} are missing; pixels are kept once they arrive")

@@ -10,7 +10,7 @@ from slickwatch.cli import flags, label_files
 from slickwatch.cli.opened import opened, to_minutes, user
 from slickwatch.cli.terminal import tell
 from slickwatch.home import Home
-from slickwatch.retraining.in_use import settings_in_use
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.labels import Json, Kind, Label, Verdict
 
@@ -143,7 +143,7 @@ app.command("export")(label_files.export_labels)
 def _finish(store: Store, home: Home, given: Label, as_json: bool) -> None:
     from slickwatch.labels.pixels import keep_pixels
 
-    if not keep_pixels(store, settings_in_use(store, home), given.place.scene_id):
+    if not keep_pixels(store, settings_in_force(store, home), given.place.scene_id):
         tell("the scene's file is gone; the label counts, but needs it to outlive a change of features")
     given = store.labels.get(given.place.id) or given
     print(json.dumps(given.to_dict()) if as_json else _line(given))

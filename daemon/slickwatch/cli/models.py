@@ -96,10 +96,10 @@ def explain(
     from slickdetect.model import load_model
     from slickdetect.training.rules import rules_of
     from slickwatch.retraining.deployment import brief_card, find_model
-    from slickwatch.retraining.in_use import settings_in_use
+    from slickwatch.settings.of_home import settings_in_force
 
     with opened(home) as (store, place):
-        model = find_model(store, place, name) if name else load_model(settings_in_use(store, place).model)
+        model = find_model(store, place, name) if name else load_model(settings_in_force(store, place).model)
     about: Json = model.summary() | {"card": brief_card(model), "rules": rules_of(model)}
     lines = [*_indented(model.summary() | about["card"]), "", *about["rules"]]
     print(json.dumps(about) if as_json else "\n".join(map(printable, lines)))

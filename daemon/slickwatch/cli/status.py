@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from slickdetect.common.text import printable
+from slickwatch import __version__
 from slickwatch.cli import flags
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
@@ -59,6 +60,7 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
     described = running["settings"] if running else settings.described()
     described["inbox"]["value"] = described["inbox"]["value"] or str(home.inbox)
     return {
+        "version": __version__,
         "home": str(home.root),
         "running": is_running,
         "pid": running["pid"] if running else None,
@@ -72,6 +74,9 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
 def _lines(found: dict[str, Any]) -> list[str]:
     current = found["health"]
     lines = [f"Service   {current['state']}" + (f" (process {found['pid']})" if found["pid"] else "")]
+    lines.append(f"Version   {found['version']}")
+    if current.get("version", found["version"]) != found["version"]:
+        lines[-1] += f", but the service runs {current['version']}"
     lines += [f"Problem   {problem}" for problem in current["problems"]]
     if "model" in current:
         model = current["model"]

@@ -1,7 +1,6 @@
 """Puts the API, the page and the guard together."""
 
 import sqlite3
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -12,6 +11,7 @@ from starlette.types import ASGIApp
 
 from slickdetect.common.text import printable
 from slickdetect.errors import SlickError
+from slickwatch import __version__
 from slickwatch.console.api import files, muting, review, service, teach, tuning
 from slickwatch.console.context import Context
 from slickwatch.console.errors import ConflictError, NotFoundError
@@ -42,7 +42,7 @@ def create_app(settings: Settings) -> ASGIApp:
     # FastAPI's own pages of documentation load their scripts from the internet.
     app = FastAPI(
         title="slickwatch",
-        version=version("slickwatch"),
+        version=__version__,
         description=_DESCRIPTION,
         docs_url=None,
         redoc_url=None,

@@ -3,19 +3,19 @@
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from slickdetect.errors import UsageError
 from slickwatch.console.imagery import Imagery
 from slickwatch.console.projects import Projects
 from slickwatch.console.reports import scene_id_of
 from slickwatch.console.sources import ImageryCache
 from slickwatch.home import Home
-from slickwatch.settings import PARSERS, Settings, load_settings
+from slickwatch.settings import PARSERS, Settings
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 
 
@@ -40,12 +40,9 @@ class Context:
 
     def settings(self, store: Store) -> Settings:
         """As the service will search its next scene."""
-        given = self._given
-        with suppress(UsageError):  # The file may have been reloaded since, or be half edited.
-            given = load_settings(
-                {name: getattr(given, name) for name in PARSERS if given.is_pinned(name)}, {}
-            )
-        return given.with_choices(store.choices())
+        # Handed over at the start, as the service tells other processes only from its first heartbeat on.
+        pinned = {name: getattr(self._given, name) for name in PARSERS if self._given.is_pinned(name)}
+        return settings_in_force(store, self.home, pinned)
 
     def places(self, store: Store, scene_id: str) -> list[Path]:
         return store.labels.sources(scene_id, self.home.inbox_of(self._given))

@@ -8,8 +8,8 @@ import structlog
 from slickdetect.errors import SlickError
 from slickwatch.home import Home
 from slickwatch.monitoring.logs import configure_logs
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.launch import take_a_back_seat
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.models import RunOutcome
 from slickwatch.workers.process import follow_parent
@@ -45,7 +45,7 @@ def _keep_pixels(home: Home) -> None:
 
     with Store(home) as store:
         while due := store.labels.scenes_short_of_pixels():
-            for scene_id in keep_all_pixels(store, settings_in_use(store, home), due):
+            for scene_id in keep_all_pixels(store, settings_in_force(store, home), due):
                 log.info(
                     "a labelled scene's file is gone, so its labels keep only their features",
                     scene_id=scene_id,

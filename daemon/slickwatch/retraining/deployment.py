@@ -8,9 +8,8 @@ from slickdetect.model import DEFAULT_MODEL, SHIPPED_MODELS, Model, load_model
 from slickdetect.training.reference import CARD_KEY
 from slickwatch.home import Home
 from slickwatch.retraining import DeploymentError
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.launch import latest_runs
-from slickwatch.settings import load_settings
+from slickwatch.settings.of_home import given_settings, settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.models import Action, Json
 
@@ -21,7 +20,7 @@ _CANDIDATES_KEPT = 30
 
 def overview(store: Store, home: Home, runs: int = 30) -> Json:
     """What is deployed, every model that could be, and the latest runs and deployments, newest first."""
-    settings = settings_in_use(store, home)
+    settings = settings_in_force(store, home)
     try:
         deployed, problem = load_model(settings.model).summary(), None
     except ModelError as error:
@@ -79,7 +78,7 @@ def roll_back(store: Store, home: Home, *, who: str) -> Model:
         if not (standing := _standing(store)):
             raise DeploymentError("no other model has been deployed here, so there is none to go back to")
         choice = standing[-1]["replaced"]
-        settings = load_settings({"home": home.root}).with_choices({"model": choice} if choice else {})
+        settings = given_settings(home).with_choices({"model": choice} if choice else {})
         model = load_model(settings.model)
         check_model(model)
         switch(store, Action.ROLLBACK, who, model.id, choice)
@@ -147,7 +146,7 @@ def _standing(store: Store) -> list[Json]:
 
 
 def _require_unpinned(store: Store, home: Home) -> None:
-    if settings_in_use(store, home).is_pinned("model"):
+    if settings_in_force(store, home).is_pinned("model"):
         raise DeploymentError(
             "the model is pinned by --model or SLICKWATCH_MODEL; run the service without it"
         )

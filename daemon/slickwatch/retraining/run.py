@@ -21,10 +21,10 @@ from slickwatch.home import Home
 from slickwatch.labels.examples import Bag, examples_of, labelled_examples
 from slickwatch.labels.pixels import keep_all_pixels, measure_again
 from slickwatch.retraining import deployment
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.launch import INTERRUPTED, training_lock
 from slickwatch.retraining.stored_scenes import audible_features
 from slickwatch.settings import Settings
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.models import Action, Json, RunOutcome
 from slickwatch.text import counted, iso_time
@@ -59,9 +59,9 @@ def train(home: Home, request: Request) -> Json:
 
 
 def _run(store: Store, home: Home, number: int, request: Request) -> None:
-    keep_all_pixels(store, settings_in_use(store, home), store.labels.scenes_short_of_pixels(time.time()))
+    keep_all_pixels(store, settings_in_force(store, home), store.labels.scenes_short_of_pixels(time.time()))
     unusable = measure_again(store)
-    choices, settings = store.choices(), settings_in_use(store, home)
+    choices, settings = store.choices(), settings_in_force(store, home)
     incumbent = Incumbent(_deployed(settings), Examples.load(), settings.theta)
     learner = request.learner or settings.retrain_learner or incumbent.model.name
     alone, seed = request.labels_only or settings.retrain_from == "labels", request.seed

@@ -8,12 +8,13 @@ import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.detection import check_model
-from slickdetect.model import Model, load_model
+from slickdetect.model import Model
 from slickdetect.training.reference import reference_scores
 from slickwatch.home import Home
 from slickwatch.retraining import DeploymentError
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.stored_scenes import audible_features
+from slickwatch.settings.in_force import Detector
+from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.models import Json
 
@@ -76,8 +77,9 @@ class ThetaCurve:
 
 def theta_curve(store: Store, home: Home) -> ThetaCurve:
     """For the deployed model. Scenes that an earlier model searched are scored again."""
-    settings, now = settings_in_use(store, home), time.time()
-    model = load_model(settings.model)
+    settings, now = settings_in_force(store, home), time.time()
+    detector = Detector.of(settings)
+    model = detector.model
     check_model(model)
     results = store.models.recent_results(now - MOST_DAYS * _DAY_S, MOST_SCENES)
     scenes = list({row["scene_id"]: row for row in reversed(results)}.values())
@@ -89,7 +91,7 @@ def theta_curve(store: Store, home: Home) -> ThetaCurve:
     oil_scores, no_oil_scores = reference_scores(model)
     return ThetaCurve(
         model=model,
-        theta=model.default_theta if settings.theta is None else settings.theta,
+        theta=detector.theta,
         pinned=settings.is_pinned("theta"),
         oil_scores=oil_scores,
         no_oil_scores=no_oil_scores,
@@ -103,7 +105,7 @@ def set_theta(store: Store, home: Home, theta: float | None) -> None:
     """Lasts, and applies from the next scene on. None goes back to the settings' or the model's own."""
     if theta is not None and not 0 <= theta <= 1:
         raise DeploymentError(f"theta must be a number from 0 to 1, not {theta}")
-    if settings_in_use(store, home).is_pinned("theta"):
+    if settings_in_force(store, home).is_pinned("theta"):
         raise DeploymentError("theta is pinned by --theta or SLICKWATCH_THETA; run the service without it")
     store.choose("theta", None if theta is None else repr(float(theta)))
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import structlog
 
+from slickwatch import __version__
 from slickwatch.alerts.publisher import HEARTBEAT_S, Publisher
 from slickwatch.home import Home
 from slickwatch.intake.loop import Intake
@@ -155,10 +156,16 @@ class MainLoop:
         current = {
             **verdict,
             **health.workload(self._store),
+            "version": __version__,
             "workers": self._pool.ready,
             "theta": detector.theta,
             "model": {"id": detector.model.id, "name": detector.model.name},
         }
         self._publisher.send_heartbeat(current)
         with suppress(OSError):
-            self._home.write_running(current, settings, vars(self._tally))
+            self._home.write_running(
+                health=current,
+                settings=settings.described(),
+                given=self._in_force.given.described(),
+                tally=vars(self._tally),
+            )

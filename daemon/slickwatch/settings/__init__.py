@@ -1,4 +1,4 @@
-"""Settings: flags, then SLICKWATCH_* variables, then slickwatch.toml in the home folder, then defaults."""
+"""Decides what is in force: flags, SLICKWATCH_* variables, the store's choices, slickwatch.toml, defaults."""
 # ruff: noqa: RUF009 (_setting makes a dataclass field)
 
 import os
@@ -19,6 +19,8 @@ FILE_NAME = "slickwatch.toml"
 VARIABLE_PREFIX = "SLICKWATCH_"
 DEFAULT_PUBLISH = "tcp://127.0.0.1:5556"
 DEFAULT_REPLAY = "tcp://127.0.0.1:5557"
+
+Described = dict[str, dict[str, Any]]
 
 
 class Source(StrEnum):
@@ -100,7 +102,7 @@ class Settings:
             tile_size=self.tile_size,
         )
 
-    def described(self) -> dict[str, dict[str, Any]]:
+    def described(self) -> Described:
         """Every setting's value and source, as plain JSON types. The token is not given away."""
         shown = replace(self, http_token=self.http_token and "(hidden)")
         return {
@@ -137,22 +139,35 @@ PARSERS: dict[str, Callable[[str, Path], object]] = {
 
 
 def load_settings(
-    flags: Mapping[str, object], environment: Mapping[str, str] = os.environ, *, file: Path | None = None
+    flags: Mapping[str, object],
+    environment: Mapping[str, str] = os.environ,
+    *,
+    file: Path | None = None,
+    service: Described | None = None,
 ) -> Settings:
     """Combine all sources. Flags that are None, or that name no setting, are passed over.
 
-    `file` stands in for the home's own settings file.
+    `file` stands in for the home's own settings file. So does `service`, what a running service was given;
+    what that pins yields only to `flags`.
     """
     given = {name: str(value) for name, value in flags.items() if name in PARSERS and value is not None}
     variables = {name: text for name, text in _read_variables(environment).items() if name not in given}
-    settings = Settings()._overlaid(variables, Source.VARIABLE)._overlaid(given, Source.FLAG)
+    settings = Settings()._overlaid(variables, Source.VARIABLE)
+    for source in (Source.VARIABLE, Source.FLAG):
+        settings = settings._overlaid(_texts_from(service or {}, source), source)
+    settings = settings._overlaid(given, Source.FLAG)
     if settings.home is None and file:
         settings = replace(settings, home=file.absolute().parent)
     if settings.home is None:
         return settings
-    saved = _read_file(file or settings.home / FILE_NAME)
+    saved = _texts_from(service, Source.FILE) if service else _read_file(file or settings.home / FILE_NAME)
     free = {name: text for name, text in saved.items() if not settings.is_pinned(name)}
     return settings._overlaid(free, Source.FILE)
+
+
+def _texts_from(described: Described, source: Source) -> dict[str, str]:
+    known = described.keys() & PARSERS.keys()
+    return {name: str(described[name]["value"]) for name in known if described[name]["source"] == source}
 
 
 def _read_variables(environment: Mapping[str, str]) -> dict[str, str]:

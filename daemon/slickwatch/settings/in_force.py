@@ -1,4 +1,4 @@
-"""The one place that decides which model and theta a scene is searched with."""
+"""The model and theta that settings put in force, and how a running service follows changes to them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from slickdetect.detection import check_inputs
 from slickdetect.errors import UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
+from slickdetect.reports.report import theta_in_force
 from slickwatch.settings import Settings
 
 # These shape sockets, threads or processes. The service looks the others up whenever it needs them.
@@ -31,9 +32,13 @@ class Detector:
     model: Model
     options: DetectionOptions
 
+    @classmethod
+    def of(cls, settings: Settings) -> "Detector":
+        return cls(load_model(settings.model), settings.detection_options())
+
     @property
     def theta(self) -> float:
-        return self.model.default_theta if self.options.theta is None else self.options.theta
+        return theta_in_force(self.model, self.options)
 
 
 class InForce:
@@ -43,14 +48,14 @@ class InForce:
     """
 
     def __init__(self, settings: Settings, choices: Mapping[str, str]) -> None:
-        self._given = settings
+        self.given = settings
         self.problem: str | None = None
         self.reload_problem: str | None = None
         self._adopt(settings.with_choices(choices))
 
     def refresh(self, choices: Mapping[str, str]) -> None:
         try:
-            wanted = self._given.with_choices(choices)
+            wanted = self.given.with_choices(choices)
             if wanted != self.settings or _file_state(wanted.model) != self._model_file:
                 self._adopt(wanted)
             self.problem = None
@@ -61,18 +66,18 @@ class InForce:
         """Take new settings if all of them are usable. Those that shape the service wait for a restart."""
         try:
             wanted = read()
-            later = [name for name in _FIXED_AT_START if getattr(wanted, name) != getattr(self._given, name)]
-            given = wanted.with_those_of(self._given, later)
+            later = [name for name in _FIXED_AT_START if getattr(wanted, name) != getattr(self.given, name)]
+            given = wanted.with_those_of(self.given, later)
             self._adopt(given.with_choices(choices))
         except UsageError as error:
             self.reload_problem = f"the earlier settings stay in force: {error}"
         else:
-            self._given = given
+            self.given = given
             self.reload_problem = f"a restart is needed to change {', '.join(later)}" if later else None
 
     def _adopt(self, settings: Settings) -> None:
         model_file = _file_state(settings.model)
-        detector = Detector(load_model(settings.model), settings.detection_options())
+        detector = Detector.of(settings)
         check_inputs(detector.model, detector.options)
         self.settings: Settings = settings
         self.detector: Detector = detector

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, Self
 
 from slickdetect.errors import UsageError
+from slickwatch import __version__
 from slickwatch.errors import ClusterError, WorkerError
 from slickwatch.workers import node
 from slickwatch.workers.pool import Lease, Limits, Task
@@ -114,7 +115,7 @@ class ClusterPool:
         give_up_at = time.monotonic() + task.limits.seconds + _SILENT_NODE_S
         try:
             # In a partial, because Dask would run the callables that it finds in a tuple.
-            remote = client.submit(partial(node.run, node.VERSION, task.call, task.limits), pure=False)
+            remote = client.submit(partial(node.run, __version__, task.call, task.limits), pure=False)
             while self._client is client and self.ready:
                 with suppress(TimeoutError):
                     answer: node.Answer = remote.result(timeout=_CHECK_S)

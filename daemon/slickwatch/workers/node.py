@@ -10,15 +10,13 @@ import threading
 import time
 import uuid
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from slickwatch import __version__
 from slickwatch.errors import ClusterError
 from slickwatch.workers.pool import Call, Limits, WorkerPool
 from slickwatch.workers.process import use_one_thread_per_library
-
-VERSION = version("slickwatch")
 
 # Whether it succeeded, and the value or the error. Dask's own exceptions then mean trouble with Dask.
 Answer = tuple[bool, Any]
@@ -29,8 +27,8 @@ _of_thread = threading.local()
 def run(senders_version: str, call: Call, limits: Limits) -> Answer:
     function, arguments, keywords = call
     try:
-        if senders_version != VERSION:
-            raise ClusterError(f"a Dask worker has slickwatch {VERSION}, and this is {senders_version}")
+        if senders_version != __version__:
+            raise ClusterError(f"a Dask worker has slickwatch {__version__}, and this is {senders_version}")
         return True, _warm_pool().within(limits).submit(function, *arguments, **keywords).result()
     except Exception as error:
         return False, error

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from slickwatch import __version__
+from slickwatch.home import Home
 from slickwatch.service.child import free_addresses
+from slickwatch.settings import Settings
 from tests.support.service import slickwatch
 
 
@@ -32,3 +35,14 @@ def test_status_of_a_home_that_never_ran_says_so_and_creates_nothing(tmp_path):
     assert (status["health"]["state"], status["scenes"]) == ("stopped", [])
     assert "none has arrived yet" in slickwatch("status", "--home", tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_version_is_printed_and_status_tells_a_service_that_runs_another(tmp_path):
+    assert slickwatch("--version").stdout == f"slickwatch {__version__}\n"
+    assert json.loads(slickwatch("status", "--json", "--home", tmp_path).stdout)["version"] == __version__
+    home = Home(tmp_path)
+    with home.locked():
+        health = {"state": "ok", "problems": [], "version": "0.0.1"}
+        home.write_running(health=health, settings=Settings().described())
+        shown = slickwatch("status", "--home", tmp_path).stdout
+    assert f"Version   {__version__}, but the service runs 0.0.1\n" in shown

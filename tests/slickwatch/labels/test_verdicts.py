@@ -10,7 +10,7 @@ from slickwatch.labels.examples import labelled_examples
 from slickwatch.labels.pixels import keep_all_pixels, measure_again
 from slickwatch.labels.places import labels_of_regions
 from slickwatch.labels.verdicts import draw_label, give_verdict
-from slickwatch.retraining.in_use import settings_in_use
+from slickwatch.settings.of_home import settings_in_force
 from tests.support.labelling import SLICKS, region_on
 from tests.support.seas import streak
 
@@ -121,7 +121,7 @@ def test_a_verdict_on_a_scene_that_is_gone_counts_and_gets_its_pixels_when_the_s
     assert "gone" in desk.errors
     assert len(labelled_examples(desk.store).features) == 1
 
-    labels, settings = desk.store.labels, settings_in_use(desk.store, desk.home)
+    labels, settings = desk.store.labels, settings_in_force(desk.store, desk.home)
     assert len(keep_all_pixels(desk.store, settings, labels.scenes_short_of_pixels())) == 1
     assert labels.scenes_short_of_pixels() == []
     desk.forget_features()

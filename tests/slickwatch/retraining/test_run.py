@@ -10,13 +10,12 @@ from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import fit_model
 from slickdetect.training.holding_out import is_held_out
 from slickwatch.labels.examples import labelled_examples
-from slickwatch.monitoring.tally import Tally
 from slickwatch.retraining import DeploymentError
 from slickwatch.retraining.deployment import withdraw_outdated
-from slickwatch.retraining.in_use import settings_in_use
 from slickwatch.retraining.launch import training_lock
 from slickwatch.retraining.run import Request, train
 from slickwatch.settings import load_settings
+from slickwatch.settings.of_home import settings_in_force
 from tests.support.labelling import Desk, chips_of, label_rows, nuisance
 
 
@@ -42,7 +41,7 @@ def run(desk, **asked):
 
 
 def deployed(desk):
-    return load_model(settings_in_use(desk.store, desk.home).model)
+    return load_model(settings_in_force(desk.store, desk.home).model)
 
 
 def alerts(model, rows):
@@ -131,7 +130,7 @@ def test_a_rollback_holds_until_it_is_released(desk, taught):
 
 def test_what_the_services_flags_pin_is_left_alone(desk, taught):
     with desk.home.locked():
-        desk.home.write_running({}, load_settings({"model": "shrink", "theta": 0.97}), vars(Tally()))
+        desk.home.write_running(given=load_settings({"model": "shrink", "theta": 0.97}).described())
         ended = run(desk)
         assert (ended["outcome"], ended["gate"]["theta"]) == ("held", 0.97)
         for command in (["models", "deploy", ended["model_id"]], ["theta", "--set", "0.5"]):

@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from slickdetect.errors import UsageError
-from slickwatch.monitoring.tally import Tally
 from slickwatch.retraining.schedule import background_jobs, is_due, last_due
 from slickwatch.settings import load_settings
 from slickwatch.store import Store
@@ -47,7 +46,7 @@ def test_the_scheduler_runs_at_the_configured_time(tmp_path):
     home, at = new_home(tmp_path), (datetime.now(UTC) + timedelta(seconds=3)).replace(microsecond=0)
     settings = load_settings({"home": tmp_path, "retrain_at": at.strftime("%H:%M:%S")})
     with home.locked(), Store(home) as store:
-        home.write_running({"state": "ok"}, settings, vars(Tally()))
+        home.write_running(health={"state": "ok"}, given=settings.described())
         with background_jobs(home, lambda: settings):
             wait_for(lambda: store.models.nightly_outcomes_between(at.timestamp(), float("inf")))
         assert {run["outcome"] for run in store.models.runs(9)} == {"nothing-new"}
