@@ -15,6 +15,8 @@ from slickdetect.errors import UsageError
 if TYPE_CHECKING:
     from slickwatch.settings import Settings
 
+_LOCK_RETRY_S = 0.02
+
 
 @dataclass(frozen=True)
 class Home:
@@ -83,21 +85,13 @@ class Home:
         except OSError as error:
             raise UsageError(f"cannot use {self.root} as a home: {error.strerror}") from None
         with lock:
-            # A passing `status`, or a service that was killed this instant, may still hold it.
-            patience = time.monotonic() + 1
-            while not try_lock(lock, fcntl.LOCK_EX):
-                if time.monotonic() > patience:
-                    raise UsageError(f"another slickwatch service is already running in {self.root}")
-                time.sleep(0.02)
+            if not take_lock(lock, patience_s=1):
+                raise UsageError(f"another slickwatch service is already running in {self.root}")
             (self.root / "running.json").unlink(missing_ok=True)
             yield
 
     def is_running(self) -> bool:
-        try:
-            with (self.root / "service.lock").open() as lock:
-                return not try_lock(lock, fcntl.LOCK_SH)
-        except FileNotFoundError:
-            return False
+        return is_locked(self.root / "service.lock")
 
     def write_running(self, **state: object) -> None:
         """Leave what only the running service knows, as JSON, where other processes can read it."""
@@ -113,9 +107,21 @@ class Home:
             return None
 
 
-def try_lock(file: IO[str], kind: int) -> bool:
+def take_lock(file: IO[str], patience_s: float) -> bool:
+    """Lock a file, or return False. It waits out `is_locked`, and a holder that was killed this instant."""
+    for _ in range(round(patience_s / _LOCK_RETRY_S)):
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(_LOCK_RETRY_S)
+    return False
+
+
+def is_locked(path: Path) -> bool:
+    """Whether any process has taken the lock on this file."""
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        with suppress(FileNotFoundError), path.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
-        return False
-    return True
+        return True
+    return False

@@ -10,7 +10,7 @@ from slickdetect.detection import detect_scene
 from slickdetect.model import load_model
 from slickwatch.labels.verdicts import give_verdict
 from slickwatch.retraining.deployment import overview
-from slickwatch.retraining.stored_scenes import audible_features
+from slickwatch.retraining.stored_scenes import unmuted_features
 from slickwatch.store import Store
 from tests.support.labelling import chips_of
 from tests.support.service import Service, plain_subscriber, wait_for
@@ -65,7 +65,7 @@ def alerts(service, store, chips, run):
     for scene in deliver(service, chips):
         report, features = (
             store.results.report(scene["report_id"], load_model()),
-            audible_features(store, scene["report_id"], load_model()),
+            unmuted_features(store, scene["report_id"], load_model()),
         )
         assert report["model"]["id"] == run["model_id"]
         before += len(features) > 0 and control.score(features)[1].max() > report["theta"]

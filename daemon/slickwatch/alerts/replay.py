@@ -16,6 +16,7 @@ from slickwatch.store.position import START, Position
 
 
 def serve_replay(listener: Listener, home: Home, stopping: threading.Event) -> None:
+    """Answer requests on this thread, with its own connection to the store, until `stopping` is set."""
     with listener, ExitStack() as stack:
         store = None
         while not stopping.is_set():

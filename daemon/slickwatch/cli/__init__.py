@@ -52,6 +52,7 @@ def _program(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def build_app(commands: Iterable[str] = _MODULES) -> typer.Typer:
+    """The program with these commands, of which each imports its own module."""
     # Plain help: typer's rich help alone would double the time that --help takes.
     app = typer.Typer(
         help="Watch a folder for satellite radar scenes and alert on oil slicks.",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError, UsageError
@@ -15,6 +15,7 @@ from slickwatch.intake.revision import revision_of
 from slickwatch.service.report_files import STEM
 from slickwatch.settings import Settings
 from slickwatch.settings.in_force import Detector
+from slickwatch.text import Json
 from slickwatch.workers.pool import Limits, Pool, WorkerPool
 from slickwatch.workers.process import usable_cores
 from slickwatch.workers.search import check_node
@@ -28,17 +29,12 @@ class Input(NamedTuple):
     name: str
 
 
-Report = dict[str, Any]
-
-
 def detect_all(
     inputs: Sequence[Input], detector: Detector, out: Path | None, settings: Settings
-) -> Iterator[Report | str]:
+) -> Iterator[Json | str]:
     """For each input in order, its report or the reason why it has none."""
-    workers, limits = (
-        settings.workers or usable_cores(),
-        Limits(settings.scene_timeout, settings.scene_memory_mb),
-    )
+    workers = settings.workers or usable_cores()
+    limits = Limits(settings.scene_timeout, settings.scene_memory_mb)
     if settings.cluster:
         from slickwatch.workers.cluster import ClusterPool
 
@@ -60,8 +56,8 @@ def detect_all(
             )
 
 
-def _in_order(calls: Iterable[Callable[[], Report]], pool: Pool, limits: Limits) -> Iterator[Report | str]:
-    started: deque[Callable[[], Report]] = deque()
+def _in_order(calls: Iterable[Callable[[], Json]], pool: Pool, limits: Limits) -> Iterator[Json | str]:
+    started: deque[Callable[[], Json]] = deque()
     for call in calls:
         started.append(pool.within(limits).submit(call).result)
         if len(started) > 2 * pool.size:
@@ -75,7 +71,7 @@ def _as_shared(scene: Input) -> tuple[Input, int | None]:
     return Input(scene.path.absolute(), scene.name), revision and revision.size_bytes
 
 
-def _detect_on_node(scene: Input, size_bytes: int | None, detector: Detector, out: Path | None) -> Report:
+def _detect_on_node(scene: Input, size_bytes: int | None, detector: Detector, out: Path | None) -> Json:
     if size_bytes is not None:
         check_node(scene.path, detector, size_bytes)
     if out and not out.is_dir():
@@ -83,7 +79,7 @@ def _detect_on_node(scene: Input, size_bytes: int | None, detector: Detector, ou
     return _detect(scene, detector, out, None)
 
 
-def _detect(scene: Input, detector: Detector, out: Path | None, executor: Executor | None) -> Report:
+def _detect(scene: Input, detector: Detector, out: Path | None, executor: Executor | None) -> Json:
     report = detect_scene(
         scene.path, detector.model, detector.options, name=scene.name, executor=executor, pictures=out
     ).report
@@ -92,7 +88,7 @@ def _detect(scene: Input, detector: Detector, out: Path | None, executor: Execut
     return report
 
 
-def _or_reason(get_report: Callable[[], Report]) -> Report | str:
+def _or_reason(get_report: Callable[[], Json]) -> Json | str:
     try:
         return get_report()
     except (SceneError, WorkerError, OSError) as error:

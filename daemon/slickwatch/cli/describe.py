@@ -9,6 +9,7 @@ _MOST_REGIONS = 10
 
 
 def describe_report(report: dict[str, Any]) -> str:
+    """A report in a few lines for people."""
     scene, features = report["scene"], report["features"]
     if report["alert"]:
         found = f"{counted(len(features), 'region')} above theta {report['theta']:.3g}"

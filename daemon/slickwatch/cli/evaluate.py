@@ -150,6 +150,7 @@ def _show(
 
 
 def describe_evaluation(found: "Evaluation") -> str:
+    """An evaluation's method and figures as tables for the terminal."""
     counts, batches, runs = found.confusion, found.by_batch, len(found.evidence)
     method = f"{len(batches):,} batches held out whole, in {found.folds} folds"
     if runs > 1:

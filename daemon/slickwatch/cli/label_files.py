@@ -119,6 +119,7 @@ def export_labels(
 
 
 def labelled_images(folder: Path, who: str, batch_column: str | None = None) -> "list[LabelledImage]":
+    """The folder's scenes that have a label. How many have none is told on stderr."""
     from slickwatch.labels.images import images_in_folder
 
     found, unlabelled = images_in_folder(folder, who, batch_column)

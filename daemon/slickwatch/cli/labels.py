@@ -12,7 +12,8 @@ from slickwatch.cli.terminal import tell
 from slickwatch.home import Home
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.labels import Json, Kind, Label, Verdict
+from slickwatch.store.labels import Kind, Label, Verdict
+from slickwatch.text import Json
 
 app = typer.Typer(help="List, undo, draw, import and export labels.", no_args_is_help=True)
 
@@ -79,10 +80,8 @@ def regions(scene: Scene, home: flags.Home = None, as_json: flags.AsJson = False
         report_id, (across, down) = found.report_id or "", found.table.grid.cell_px
         labels = labels_of_regions(store, report_id)
     for fact in found.table.facts:
-        identifier, centre = (
-            region_id(report_id, fact["rank"]),
-            [int(fact["x"] * across), int(fact["y"] * down)],
-        )
+        identifier = region_id(report_id, fact["rank"])
+        centre = [int(fact["x"] * across), int(fact["y"] * down)]
         verdict = labels[identifier].opinion.verdict if identifier in labels else None
         row = {"id": identifier, "score": float(fact["score"]), "pixel_centre": centre, "verdict": verdict}
         line = f"{identifier:<15} score {fact['score']:.4f}  at {centre[0]},{centre[1]}  {verdict or ''}"

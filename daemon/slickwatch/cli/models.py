@@ -12,7 +12,8 @@ from slickdetect.learners import DEPLOYABLE
 from slickwatch.cli import flags
 from slickwatch.cli.opened import opened, to_minutes, user
 from slickwatch.retraining.launch import latest_runs, take_a_back_seat
-from slickwatch.store.models import Json, RunOutcome
+from slickwatch.store.models import RunOutcome
+from slickwatch.text import Json
 
 app = typer.Typer(help="List, explain, deploy and roll back models.", no_args_is_help=True)
 
@@ -136,10 +137,8 @@ def release(home: flags.Home = None, who: flags.Who = None) -> None:
 
 
 def _run_line(run: Json) -> str:
-    model, reason = (
-        f" {run['model_id']}" if run["model_id"] else "",
-        f": {run['reason']}" if run["reason"] else "",
-    )
+    model = f" {run['model_id']}" if run["model_id"] else ""
+    reason = f": {run['reason']}" if run["reason"] else ""
     return printable(f"{run['outcome']}{model}{reason}")
 
 

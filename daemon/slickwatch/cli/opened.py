@@ -11,6 +11,7 @@ from slickwatch.store import Store
 
 @contextmanager
 def opened(folder: str | None) -> Iterator[tuple[Store, Home]]:
+    """The store of the home that --home or its variable names."""
     home = Home.of(load_settings({"home": folder}))
     home.require()
     with Store(home) as store:
@@ -18,6 +19,7 @@ def opened(folder: str | None) -> Iterator[tuple[Store, Home]]:
 
 
 def user(who: str | None) -> str:
+    """The name for the record: the one given, or else the login name."""
     try:
         return getpass.getuser() if who is None else who
     except (KeyError, OSError):  # A container's user may have no name.

@@ -9,15 +9,18 @@ from slickdetect.common.text import printable
 
 
 def print_line(line: bytes) -> None:
+    """Write a line to stdout and flush it, so that a pipe's reader has it at once."""
     sys.stdout.buffer.write(line + b"\n")
     sys.stdout.buffer.flush()
 
 
 def tell(notice: str) -> None:
+    """Write a notice to stderr, without control characters."""
     print(f"slickwatch: {printable(notice)}", file=sys.stderr, flush=True)
 
 
 def stop_requests() -> list[int]:
+    """A list that SIGTERM and Ctrl-C add to."""
     return signals_received(signal.SIGTERM, signal.SIGINT)
 
 

@@ -9,8 +9,7 @@ from slickdetect.errors import UsageError
 from slickwatch.cli import flags
 from slickwatch.cli.columns import aligned
 from slickwatch.cli.opened import opened
-from slickwatch.store.models import Json
-from slickwatch.text import counted
+from slickwatch.text import Json, counted
 
 _SHOWN = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.998, 0.999, 1)
 

@@ -18,6 +18,7 @@ def _end_with_service() -> None:
 
 
 def main() -> None:
+    """Serve the console until the service closes this process's stdin."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     settings: Settings = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_service, daemon=True).start()

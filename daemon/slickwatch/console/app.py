@@ -39,6 +39,7 @@ _DESCRIPTION = (
 
 
 def create_app(settings: Settings) -> ASGIApp:
+    """The console's pages and API, behind its guard."""
     # FastAPI's own pages of documentation load their scripts from the internet.
     app = FastAPI(
         title="slickwatch",

@@ -24,7 +24,7 @@ TILE_PX = 512
 # The page adjusts contrast itself, so tiles span more than it shows. Ordinary sea is the middle grey.
 _GREYS_PER_DB = 10.0
 _SEA_GREY = 128
-_DARKEST_DB, _LEAST_PICTURE_DEPTH = 8, 25
+_DARKEST_DB, _LEAST_PICTURE_CONTRAST = 8, 25
 _STRIP_ROWS = 512
 # Across less than this, a gradient is more likely a slick than the fall-off with range.
 _LEAST_RAMP_M = 50_000
@@ -33,7 +33,7 @@ _MOST_BLOCK_PIXELS = 20_000_000
 
 
 @dataclass(frozen=True)
-class Level:
+class ZoomLevel:
     """One size of the image. `step` is the input's pixels, across and down, in one of its own."""
 
     step: tuple[float, float]
@@ -65,10 +65,10 @@ class Imagery:
             half = -(-width // 2), -(-height // 2)
             self._greys.append(cv2.resize(self._greys[-1], half, interpolation=cv2.INTER_AREA))
         width, height = grid.columns * grid.cell_px[0], grid.rows * grid.cell_px[1]
-        self.levels = [Level((width / g.shape[1], height / g.shape[0]), *g.shape[::-1]) for g in self._greys]
-        self.levels.reverse()
+        sizes = (each.shape[::-1] for each in reversed(self._greys))
+        self.levels = [ZoomLevel((width / across, height / down), across, down) for across, down in sizes]
         if grid.cell_px != (1, 1) and raster.block_rows * raster.width <= _MOST_BLOCK_PIXELS:
-            self.levels.append(Level((1, 1), width, height))
+            self.levels.append(ZoomLevel((1, 1), width, height))
 
     def tile(self, level: int, across: int, down: int) -> bytes:
         left, top, width, height = tile_window(self.levels, level, across, down)
@@ -98,7 +98,7 @@ class Imagery:
         return pixels[top % down :, left % across :][:height, :width]
 
 
-def tile_window(levels: list[Level], level: int, across: int, down: int) -> tuple[int, int, int, int]:
+def tile_window(levels: list[ZoomLevel], level: int, across: int, down: int) -> tuple[int, int, int, int]:
     """Left, top, width and height in the level's own pixels."""
     left, top = across * TILE_PX, down * TILE_PX
     if not (0 <= level < len(levels) and 0 <= left < levels[level].width and 0 <= top < levels[level].height):
@@ -107,13 +107,14 @@ def tile_window(levels: list[Level], level: int, across: int, down: int) -> tupl
 
 
 def as_jpeg(picture: Array) -> bytes:
+    """Encode uint8 greys of (rows, columns), or BGR of (rows, columns, 3)."""
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
 
 def _tones(greys: Array) -> Array:
     """A grey for each of a picture's own, which puts its sea and slicks about where a radar scene's are."""
     darkest, sea = np.percentile(greys[:: 1 + greys.size // 100_000], [0.3, 50]) if greys.size else (0, 0)
-    gain = _DARKEST_DB * _GREYS_PER_DB / max(sea - darkest, _LEAST_PICTURE_DEPTH)
+    gain = _DARKEST_DB * _GREYS_PER_DB / max(sea - darkest, _LEAST_PICTURE_CONTRAST)
     tones: Array = ((np.arange(256) - sea) * gain + _SEA_GREY).clip(0, 255).astype(np.uint8)
     return tones
 

@@ -16,7 +16,8 @@ from slickwatch.console.errors import ConflictError, NotFoundError
 from slickwatch.console.reports import stored_table
 from slickwatch.console.sources import source_of
 from slickwatch.labels.places import regions_of, shape_of
-from slickwatch.store.labels import Json, Label, Origin, Verdict
+from slickwatch.store.labels import Label, Origin, Verdict
+from slickwatch.text import Json
 
 SETTING = "mute_classifier"
 _FOLDER = "classifiers"

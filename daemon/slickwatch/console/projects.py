@@ -18,7 +18,7 @@ from slickdetect.pixels.surface import Surface
 from slickdetect.pixels.viewport import Tile, Viewport
 from slickdetect.pixels.warming import warm_up
 from slickwatch.console.errors import ConflictError, NotFoundError
-from slickwatch.console.imagery import TILE_PX, Level, as_jpeg, tile_window
+from slickwatch.console.imagery import TILE_PX, ZoomLevel, as_jpeg, tile_window
 
 _NAME = re.compile(r"\w[\w .,()'-]{0,59}")
 _MOST_OPEN = 4
@@ -87,9 +87,10 @@ class Projects:
 
 
 def describe_project(project: Project) -> dict[str, Any]:
+    """The project's summary, with its images' zoom levels and the places of its clicks."""
     summary = project.summary()
     for image in summary["images"]:
-        image["levels"] = list(map(asdict, _levels(image["width"], image["height"], image["cell_px"])))
+        image["levels"] = list(map(asdict, _zoom_levels(image["width"], image["height"], image["cell_px"])))
     places = [
         {key: getattr(click, key) for key in ("image_id", "column", "row", "class_id")}
         for click in project.clicks()
@@ -98,7 +99,8 @@ def describe_project(project: Project) -> dict[str, Any]:
 
 
 def image_tile(surface: Surface, level: int, across: int, down: int) -> bytes:
-    levels = _levels(surface.width, surface.height, surface.cell_px)
+    """One JPEG tile of a project's image. Zoom level 0 is the coarsest."""
+    levels = _zoom_levels(surface.width, surface.height, surface.cell_px)
     left, top, width, height = tile_window(levels, level, across, down)
     x, y = levels[level].step
     # Averaging four samples calms the speckle of a scene that is seen from afar.
@@ -119,9 +121,9 @@ def encoded_tiles(tiles: Iterator[Tile]) -> Iterator[bytes]:
         count = _LATER_TILES
 
 
-def _levels(width: int, height: int, cell_px: tuple[int, int]) -> list[Level]:
-    (x, y), levels = cell_px, list[Level]()
+def _zoom_levels(width: int, height: int, cell_px: tuple[int, int]) -> list[ZoomLevel]:
+    (x, y), levels = cell_px, list[ZoomLevel]()
     while not levels or max(levels[0].width, levels[0].height) > TILE_PX:
-        levels.insert(0, Level((x, y), -(-width // x), -(-height // y)))
+        levels.insert(0, ZoomLevel((x, y), -(-width // x), -(-height // y)))
         x, y = 2 * x, 2 * y
     return levels

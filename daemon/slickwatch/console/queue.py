@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field
 
 from slickdetect.common.text import printable
 from slickwatch.store import Store
-from slickwatch.store.labels import Json, Verdict
+from slickwatch.store.labels import Verdict
+from slickwatch.text import Json
 
 _SLICE_ROWS = 5000
 _NEAR_MISSES, _NEAR_MISS_SCENES, _NEAR_SHARE_OF_THETA = 3, 1000, 0.8
@@ -31,7 +32,7 @@ _LISTS = {
 }
 
 
-class Search(BaseModel):
+class SceneQuery(BaseModel):
     show: Literal["alerts", "clean", "searched", "failed", "other"] = "alerts"
     name: str = Field(default="", max_length=1000, description="Part of the scene's name")
     since: date | None = Field(
@@ -44,8 +45,9 @@ class Search(BaseModel):
     offset: int = Field(default=0, ge=0, le=1_000_000)
 
 
-def find_scenes(store: Store, search: Search) -> Json:
-    table, listed, order = _LISTS[search.show]
+def find_scenes(store: Store, wanted: SceneQuery) -> Json:
+    """One page of the scenes that match."""
+    table, listed, order = _LISTS[wanted.show]
     conditions = {
         "name": "instr(lower(CAST(name AS TEXT)), lower(:name))",
         "since": "time >= :since",
@@ -54,10 +56,10 @@ def find_scenes(store: Store, search: Search) -> Json:
     if table == _SEARCHED:
         conditions["zone"] = "instr(lower(zones), lower(:zone))"
         conditions["verdict"] = (
-            "unreviewed" if search.verdict == "unreviewed" else "instr(verdicts, :verdict)"
+            "unreviewed" if wanted.verdict == "unreviewed" else "instr(verdicts, :verdict)"
         )
-    values = search.model_dump(mode="json") | {"most": search.offset + search.limit}
-    values["zone"] = json.dumps(search.zone, ensure_ascii=False)[1:-1]  # as it is spelt in the stored list
+    values = wanted.model_dump(mode="json") | {"most": wanted.offset + wanted.limit}
+    values["zone"] = json.dumps(wanted.zone, ensure_ascii=False)[1:-1]  # as it is spelt in the stored list
     where = " AND ".join([listed, *(text for name, text in conditions.items() if values[name])])
     in_slice = f"FROM {table} WHERE number > :first AND number <= :first + {_SLICE_ROWS} AND {where}"
     firsts = range(0, _last_number(store, table), _SLICE_ROWS)
@@ -71,7 +73,7 @@ def find_scenes(store: Store, search: Search) -> Json:
         ((count, best),) = store.connection.execute(query, values | {"first": first}).fetchall()
         total += count
         found += json.loads(best)
-    numbers = [number for _, number in sorted(found, reverse=True)[search.offset : values["most"]]]
+    numbers = [number for _, number in sorted(found, reverse=True)[wanted.offset : values["most"]]]
     rows = store.connection.execute(
         f"SELECT * FROM {table} WHERE number IN (SELECT value FROM json_each(?))", (json.dumps(numbers),)
     ).fetchall()
@@ -90,6 +92,7 @@ def near_misses(store: Store) -> list[Json]:
 
 
 def count_unreviewed(store: Store) -> int:
+    """How many reports have a region that waits for a verdict."""
     return int(
         store.connection.execute("SELECT count(*) FROM review_queue WHERE unreviewed > 0").fetchone()[0]
     )

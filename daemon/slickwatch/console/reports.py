@@ -17,18 +17,20 @@ from slickwatch.labels import UnknownTargetError
 from slickwatch.labels.places import SearchedScene, labels_of_regions
 from slickwatch.retraining.deployment import find_model
 from slickwatch.store import Store
-from slickwatch.store.labels import Json
+from slickwatch.text import Json
 
 MOST_SCORES = 200
 
 
 def scene_id_of(store: Store, report_id: str) -> str:
+    """The id of the report's scene, or a NotFoundError."""
     if (result := store.results.of_report(report_id)) is None:
         raise NotFoundError("there is no such report")
     return result.scene_id
 
 
 def stored_report(store: Store, report_id: str) -> Json:
+    """The report, or a NotFoundError."""
     scene_id_of(store, report_id)
     return store.results.report(report_id)
 
@@ -101,8 +103,8 @@ def region_scores(home: Home, report_id: str, model: Model) -> list[tuple[int, f
         if table is None:
             features = store.results.report(report_id)["features"][:MOST_SCORES]
             return [(region_number(each), each["properties"]["score"]) for each in features]
-    audible = table.take(np.flatnonzero(~table.facts["muted"]))
-    can_score = len(audible) and table.suits(model)
-    scores = model.score(audible.features)[1] if can_score else audible.scores
+    unmuted = table.take(np.flatnonzero(~table.facts["muted"]))
+    can_score = len(unmuted) and table.suits(model)
+    scores = model.score(unmuted.features)[1] if can_score else unmuted.scores
     best = np.argsort(-scores, kind="stable")[:MOST_SCORES]
-    return list(zip(audible.facts["rank"][best].tolist(), scores[best].tolist(), strict=True))
+    return list(zip(unmuted.facts["rank"][best].tolist(), scores[best].tolist(), strict=True))

@@ -19,6 +19,7 @@ _MOST_TILE_BYTES = 1 << 16
 
 
 def write_archive(store: Store, path: Path) -> None:
+    """Write a zip of the labels in force and the pixels kept for them."""
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(_LABELS, to_geojson(store), zipfile.ZIP_DEFLATED)
         for scene_id in sorted({label.place.scene_id for label in store.labels.latest()}):

@@ -33,6 +33,7 @@ def labelled_examples(store: Store) -> Examples:
 
 
 def examples_of(bags: Sequence[Bag]) -> Examples:
+    """Multiple-instance examples: a bag for each label, and a row of features for each of its regions."""
     nothing = np.zeros((0, len(FEATURE_NAMES)), np.float32)
     return Examples(
         feature_names=FEATURE_NAMES,

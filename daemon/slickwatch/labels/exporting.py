@@ -10,7 +10,8 @@ from slickdetect.outputs.exports import as_spreadsheet_text
 from slickwatch.labels.places import shapes_of
 from slickwatch.labels.records import FORMAT_VERSION
 from slickwatch.store import Store
-from slickwatch.store.labels import Json, Label
+from slickwatch.store.labels import Label
+from slickwatch.text import Json
 
 _COLUMNS = (
     "label_id",
@@ -27,6 +28,7 @@ _COLUMNS = (
 
 
 def to_geojson(store: Store) -> bytes:
+    """The labels in force, oldest first, each with its history."""
     features = []
     for label in store.labels.latest()[::-1]:
         history = [

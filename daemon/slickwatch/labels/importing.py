@@ -40,6 +40,7 @@ class Entry(NamedTuple):
 
 
 def checked_entries(store: Store, records: Sequence[Record], who: str) -> list[Entry]:
+    """The latest entry for each place. A bad or contradictory record raises, and nothing is stored."""
     entries: dict[str, tuple[Record, Entry]] = {}
     for each in records:
         try:
@@ -55,6 +56,7 @@ def checked_entries(store: Store, records: Sequence[Record], who: str) -> list[E
 
 
 def store_entries(store: Store, entries: Sequence[Entry]) -> Counter[Effect]:
+    """Store entries in short transactions, and count what they did."""
     effects: Counter[Effect] = Counter()
     for start in range(0, len(entries), _LABELS_A_COMMIT):
         if start:

@@ -27,6 +27,7 @@ _LEAST_POLYGON_PX = 4
 def marked_outlines(
     path: Path, width: int, height: int, position: Geolocation | None
 ) -> list[shapely.Geometry]:
+    """The slicks that a mask or polygon file marks, in the pixels of a scene of this size."""
     try:
         if path.suffix.lower() in _POLYGON_SUFFIXES:
             return _polygons(path, position)

@@ -49,6 +49,7 @@ def opinion_of(
 
 
 def checked_name(who: str) -> str:
+    """A reviewer's name as it is stored, or a LabelError."""
     if not 0 < len(who.strip()) <= MOST_NAME_CHARACTERS:
         raise LabelError(f"say who gives the verdict, in at most {MOST_NAME_CHARACTERS} characters")
     return printable(who.strip())

@@ -129,6 +129,7 @@ def shape_of(geometry: Any) -> shapely.Geometry:
 
 
 def polygons_of(shape: shapely.Geometry) -> shapely.Geometry:
+    """The parts of a shape that have an area."""
     if shape.geom_type in ("Polygon", "MultiPolygon"):
         return shape
     parts = shapely.get_parts(shape)
@@ -150,6 +151,7 @@ def labels_of_regions(store: Store, report_id: str) -> dict[str, Label]:
 
 
 def shapes_of(labels: list[Label]) -> Array:
+    """An array of each label's outline, in the scene's pixels."""
     texts = np.array([orjson.dumps(label.place.pixel_outline) for label in labels], object)
     shapes: Array = shapely.from_geojson(texts)
     return shapes

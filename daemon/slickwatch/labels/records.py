@@ -79,6 +79,7 @@ def read_records(path: Path, batch_column: str | None = None) -> list[Record]:
 
 
 def parse_records(content: bytes, batch_column: str | None = None) -> list[Record]:
+    """The records of a GeoJSON file or a table that hold a verdict or a mask."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:

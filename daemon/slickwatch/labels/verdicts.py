@@ -12,7 +12,8 @@ from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.labels.opinions import checked_name, opinion_of
 from slickwatch.labels.places import Measured, SearchedScene, shape_of, shapes_of
 from slickwatch.store import Store
-from slickwatch.store.labels import Json, Label, Opinion, Origin, Place
+from slickwatch.store.labels import Label, Opinion, Origin, Place
+from slickwatch.text import Json
 
 
 def give_verdict(
@@ -104,6 +105,7 @@ def record(store: Store, measured: Measured, opinion: Opinion) -> Label:
 
 
 def note_features(store: Store, measured: Measured) -> None:
+    """Store a label's features, if it was measured, as little-endian float32."""
     if measured.features is not None and measured.feature_version is not None:
         encoded = np.asarray(measured.features, "<f4").tobytes()
         store.labels.note_features(measured.place.id, measured.feature_version, encoded)

@@ -28,6 +28,7 @@ def workload(store: Store) -> dict[str, Any]:
 
 
 def stalled_deliveries(store: Store, settle_s: float) -> str | None:
+    """A sentence if scenes have been arriving for much longer than they need to settle."""
     patience_s = max(3.0, 12 * settle_s)
     count = store.scenes.count(State.WAITING, before=time.time() - patience_s)
     return f"{counted(count, 'scene')} stalled while arriving; see `slickwatch status`" if count else None
@@ -42,6 +43,7 @@ def silent_feed(store: Store, home: Home, after_hours: float) -> str | None:
 
 
 def verdict(problems: Iterable[str | None], *, is_starting: bool = False) -> dict[str, Any]:
+    """The `state` and `problems` of a health report."""
     found = [problem for problem in problems if problem]
     return {"state": "degraded" if found else "starting" if is_starting else "ok", "problems": found}
 

@@ -18,6 +18,7 @@ log = structlog.get_logger("slickwatch.retraining")
 
 
 def main(root: str, job: str, detail: str) -> None:
+    """Run one job at low priority. Exits with 1 if it cannot be done."""
     if job != "train" and not follow_parent(int(detail)):
         return
     take_a_back_seat()

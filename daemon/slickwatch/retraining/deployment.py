@@ -11,7 +11,8 @@ from slickwatch.retraining import DeploymentError
 from slickwatch.retraining.launch import latest_runs
 from slickwatch.settings.of_home import given_settings, settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.models import Action, Json
+from slickwatch.store.models import Action
+from slickwatch.text import Json
 
 FOLDER = "models"
 _LEAST_ID_DIGITS = 4
@@ -114,6 +115,7 @@ def withdraw_outdated(store: Store, home: Home) -> str | None:
 
 
 def forget_old_candidates(store: Store, home: Home) -> None:
+    """Delete all but the latest of the models that were never deployed."""
     for model_id in store.models.forget_candidates(_CANDIDATES_KEPT):
         (home.root / _file(model_id)).unlink(missing_ok=True)
 
@@ -153,6 +155,7 @@ def _require_unpinned(store: Store, home: Home) -> None:
 
 
 def brief_card(model: Model) -> Json:
+    """The model's card without its reference scores."""
     return {key: value for key, value in model.card.items() if key != CARD_KEY}
 
 

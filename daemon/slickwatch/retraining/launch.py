@@ -1,22 +1,20 @@
 """Starts work in a child process that takes only the processor time that alerts leave."""
 
-import fcntl
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from slickwatch.home import Home, try_lock
+from slickwatch.home import Home, is_locked, take_lock
 from slickwatch.retraining import DeploymentError
 from slickwatch.store import Store
-from slickwatch.store.models import Json, RunOutcome
+from slickwatch.store.models import RunOutcome
+from slickwatch.text import Json
 from slickwatch.workers.process import use_one_thread_per_library
 
 INTERRUPTED = "it was stopped before it ended, and the deployed model stays"
 _LOCK = "training.lock"
-_TRIES = 25
 _BUSY = "a training run is under way in this home; `slickwatch models runs` shows how it ends"
 
 
@@ -43,20 +41,17 @@ def latest_runs(store: Store, home: Home, limit: int) -> list[Json]:
 
 
 def is_training(home: Home) -> bool:
-    with (home.root / _LOCK).open("a") as lock:
-        return not try_lock(lock, fcntl.LOCK_SH)
+    """Whether any process holds the home's training lock."""
+    return is_locked(home.root / _LOCK)
 
 
 @contextmanager
 def training_lock(home: Home) -> Iterator[None]:
     """The kernel frees it however the process ends."""
     with (home.root / _LOCK).open("a") as lock:
-        for _ in range(_TRIES):  # Someone may only be looking.
-            if try_lock(lock, fcntl.LOCK_EX):
-                yield
-                return
-            time.sleep(0.02)
-    raise DeploymentError(_BUSY)
+        if not take_lock(lock, patience_s=0.5):
+            raise DeploymentError(_BUSY)
+        yield
 
 
 def take_a_back_seat() -> None:

@@ -22,12 +22,12 @@ from slickwatch.labels.examples import Bag, examples_of, labelled_examples
 from slickwatch.labels.pixels import keep_all_pixels, measure_again
 from slickwatch.retraining import deployment
 from slickwatch.retraining.launch import INTERRUPTED, training_lock
-from slickwatch.retraining.stored_scenes import audible_features
+from slickwatch.retraining.stored_scenes import unmuted_features
 from slickwatch.settings import Settings
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.models import Action, Json, RunOutcome
-from slickwatch.text import counted, iso_time
+from slickwatch.store.models import Action, RunOutcome
+from slickwatch.text import Json, counted, iso_time
 
 _MOST_UNLABELLED_SCENES = 1000
 # Of a scene's regions, which are stored best first.
@@ -143,7 +143,7 @@ def _unlabelled_held_out(store: Store, model: Model) -> Examples:
         scene_id, report_id = row["scene_id"], row["report_id"]
         if scene_id in bags or row["is_labelled"]:
             continue
-        if (features := audible_features(store, report_id, model)) is not None:
+        if (features := unmuted_features(store, report_id, model)) is not None:
             bags[scene_id] = Bag(report_id, scene_id, False, features[:_MOST_UNLABELLED_REGIONS].copy())
     return examples_of(list(bags.values()))
 

@@ -43,6 +43,7 @@ def is_due(store: Store, at: Clock, now: datetime) -> bool:
 
 @contextmanager
 def background_jobs(home: Home, settings: Callable[[], Settings]) -> Iterator[None]:
+    """Start jobs as they fall due while the block lasts, and kill those that outlast it."""
     jobs = _Jobs(home, settings)
     jobs.scheduler.start()
     try:

@@ -6,7 +6,7 @@ from slickdetect.reports.region_table import RegionTable
 from slickwatch.store import Store
 
 
-def audible_features(store: Store, report_id: str, model: Model) -> Array | None:
+def unmuted_features(store: Store, report_id: str, model: Model) -> Array | None:
     """Of the regions that are not muted. None where they are gone, or the model measures others."""
     row = store.labels.stored_regions(report_id)
     if row is None or not row["regions"]:

@@ -12,11 +12,11 @@ from slickdetect.model import Model
 from slickdetect.training.reference import reference_scores
 from slickwatch.home import Home
 from slickwatch.retraining import DeploymentError
-from slickwatch.retraining.stored_scenes import audible_features
+from slickwatch.retraining.stored_scenes import unmuted_features
 from slickwatch.settings.in_force import Detector
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.models import Json
+from slickwatch.text import Json
 
 MOST_DAYS, MOST_SCENES = 90, 1000
 _DAY_S = 86_400
@@ -118,5 +118,5 @@ def _rescored(model_id: str) -> dict[str, float | None]:
 
 def _best_score(store: Store, report_id: str, model: Model) -> float | None:
     """None where it cannot be scored again: the old score then stands."""
-    features = audible_features(store, report_id, model)
+    features = unmuted_features(store, report_id, model)
     return None if features is None or not len(features) else float(model.score(features)[1].max())

@@ -11,6 +11,7 @@ from slickwatch.settings.addresses import is_local
 
 
 def checked_inbox(settings: Settings, home: Home) -> Path:
+    """The folder to watch, or a UsageError if it is missing or holds the home."""
     inbox = home.inbox_of(settings)
     if inbox != home.inbox and not os.path.isdir(inbox):  # noqa: PTH112 (Path's raises on a closed parent)
         raise UsageError(f"the inbox {inbox} is not a folder; create it, or leave --inbox out")

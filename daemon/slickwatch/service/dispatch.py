@@ -14,7 +14,7 @@ from slickwatch.store import Store
 from slickwatch.store.scenes import QueuedScene, State
 from slickwatch.upkeep.disk import lack_of_space
 from slickwatch.workers.pool import Limits, Pool
-from slickwatch.workers.search import Ending, Outcome, Search, run_search
+from slickwatch.workers.search import Ending, Outcome, SearchJob, run_search
 
 _PAUSE_S = 3.0
 _OVERDUE_S = 30.0
@@ -36,7 +36,7 @@ class Dispatcher:
         self._blocked_by: str | None = None
         self._blocked: deque[str] = deque(maxlen=20)
         self._backlog_until = time.time()
-        self.running: dict[str, Search] = {}
+        self.running: dict[str, SearchJob] = {}
 
     def startable(self) -> list[QueuedScene]:
         """The next scenes that there are workers for."""
@@ -77,7 +77,7 @@ class Dispatcher:
             scratch = self._home.scratch / uuid.uuid4().hex
             # A spread scene is handled partly in this process, so one that may have killed it goes whole.
             may_spread = is_only and not scene.was_put_back
-            search = Search(scene, self._inbox, detector, earlier, scratch, settings, may_spread)
+            search = SearchJob(scene, self._inbox, detector, earlier, scratch, settings, may_spread)
             self._store.scenes.move(scene.name, State.RUNNING)
             self.running[scene.name] = search
             threading.Thread(target=self._run, args=(search,), name="search", daemon=True).start()
@@ -109,6 +109,6 @@ class Dispatcher:
         """So that only the guilty scene is charged again. A cluster is not held up for one scene."""
         return scene.attempts > 0 and self._pool.is_local
 
-    def _run(self, search: Search) -> None:
+    def _run(self, search: SearchJob) -> None:
         limits = Limits(search.settings.scene_timeout, search.settings.scene_memory_mb)
         self._on_outcome(run_search(search, self._pool.within(limits)))

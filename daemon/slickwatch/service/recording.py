@@ -12,7 +12,7 @@ from slickwatch.service.same_acquisition import note_acquisition
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
 from slickwatch.text import iso_time
-from slickwatch.workers.search import Ending, Found, Outcome, Search
+from slickwatch.workers.search import Ending, Found, Outcome, SearchJob
 
 _MOST_ATTEMPTS = {Ending.CRASHED: 3, Ending.TIMED_OUT: 2}
 
@@ -52,7 +52,7 @@ def record(store: Store, outcome: Outcome, reports: Path) -> dict[str, Any] | No
             return _put_back(store, name, State.WAITING, "it changed after it was queued")
 
 
-def _record_detection(store: Store, search: Search, found: Found, reports: Path) -> dict[str, Any]:
+def _record_detection(store: Store, search: SearchJob, found: Found, reports: Path) -> dict[str, Any]:
     name, report = search.scene.name, found.report
     of_content = store.results.of_scene(report["scene"]["id"])
     if original := store.results.of_report(report["id"]) if search.scene.reprocess else of_content:

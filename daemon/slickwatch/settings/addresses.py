@@ -9,6 +9,7 @@ _LEAST_TOKEN_LENGTH = 16
 
 
 def host_and_port(address: str) -> tuple[str, int]:
+    """Split HOST:PORT. An IPv6 host loses its brackets."""
     host, _, port = address.rpartition(":")
     return host.strip("[]"), int(port)
 
@@ -30,6 +31,7 @@ def is_local(address: str) -> bool:
 
 
 def check_token(settings: Settings) -> None:
+    """Refuse a weak token, and a console off loopback without one."""
     if settings.http == "off":
         return
     if (token := settings.http_token) is not None:

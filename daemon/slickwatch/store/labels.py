@@ -7,11 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
-from slickwatch.text import iso_time
-
-Json = dict[str, Any]
+from slickwatch.text import Json, iso_time
 
 
 class Verdict(StrEnum):
@@ -197,7 +194,7 @@ class Labels:
         self._execute(query, (reading, scene_id))
         self._execute_many(
             "INSERT OR REPLACE INTO label_tiles VALUES (?, ?, ?, ?)",
-            [(scene_id, *position, levels) for position, levels in tiles.items()],
+            [(scene_id, *position, tile) for position, tile in tiles.items()],
         )
         self._execute_many("UPDATE labels SET has_pixels = 1 WHERE id = ?", [(each,) for each in label_ids])
 
@@ -208,7 +205,7 @@ class Labels:
 
     def tiles(self, scene_id: str) -> dict[tuple[int, int], bytes]:
         query = "SELECT tile_row, tile_column, levels FROM label_tiles WHERE scene_id = ?"
-        return {(row, column): levels for row, column, levels in self._execute(query, (scene_id,))}
+        return {(row, column): tile for row, column, tile in self._execute(query, (scene_id,))}
 
     def stored_regions(self, report_id_start: str) -> sqlite3.Row | None:
         """`report_id`, `scene_id`, `name` and `regions` of the result whose id starts so."""

@@ -5,11 +5,8 @@ import math
 import sqlite3
 import time
 from enum import StrEnum
-from typing import Any
 
-from slickwatch.text import iso_time
-
-Json = dict[str, Any]
+from slickwatch.text import Json, iso_time
 
 _REPORTS_A_READ = 10
 

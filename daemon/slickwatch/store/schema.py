@@ -12,6 +12,7 @@ _PATIENCE_S = 10
 
 
 def connect(path: Path) -> sqlite3.Connection:
+    """A connection that commits each statement, durably, unless a transaction is begun."""
     connection = sqlite3.connect(path, timeout=_PATIENCE_S, isolation_level=None)
     connection.row_factory = sqlite3.Row
     connection.execute(f"PRAGMA journal_mode = {'WAL' if _wal_is_safe() else 'PERSIST'}")
@@ -21,6 +22,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def version_of(connection: sqlite3.Connection, path: Path, known: int) -> int:
+    """The database's schema version, or a StoreError if it is newer than `known`."""
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > known:
         raise StoreError(

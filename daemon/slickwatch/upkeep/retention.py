@@ -27,6 +27,7 @@ _REST_S = 0.02
 
 
 def keep_pruning(home: Home, settings: Callable[[], Settings], stopping: threading.Event) -> None:
+    """Prune now and then every hour, until `stopping` is set."""
     while not stopping.is_set():
         try:
             if removed := prune(home, settings(), stopping):

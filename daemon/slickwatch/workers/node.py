@@ -25,6 +25,7 @@ _of_thread = threading.local()
 
 
 def run(senders_version: str, call: Call, limits: Limits) -> Answer:
+    """Make a call in this thread's warm process, if the sender runs the same version."""
     function, arguments, keywords = call
     try:
         if senders_version != __version__:

@@ -32,10 +32,12 @@ def use_one_thread_per_library() -> None:
 
 
 def usable_cores() -> int:
+    """The cores that this process may run on, which can be fewer than the machine has."""
     return len(os.sched_getaffinity(0))
 
 
 def resident_mb(pid: int | None) -> float:
+    """A process's resident memory in MB, or 0 once it has ended."""
     try:
         return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * mmap.PAGESIZE / 1e6
     except OSError:

@@ -46,7 +46,7 @@ class Ending(Enum):
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchJob:
     scene: QueuedScene
     inbox: Path
     detector: Detector
@@ -70,7 +70,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Outcome:
-    search: Search
+    search: SearchJob
     ending: Ending
     reason: str | None = None
     found: Found | None = None
@@ -81,27 +81,27 @@ def prepare_worker() -> None:
     warm_up()
 
 
-def run_search(search: Search, executor: Executor) -> Outcome:
+def run_search(search: SearchJob, executor: Executor) -> Outcome:
+    """Search the scene, and say how that ended. A result for a file that changed meanwhile is dropped."""
     before = revision_of(search.path)
     if before is None or before.fingerprint != search.scene.fingerprint:
         return _overtaken(search)
     try:
         search.scratch.mkdir(parents=True)
-        found = (_search_on_cluster if search.settings.cluster else _search)(
-            search, executor, before.size_bytes
-        )
+        find = _search_on_cluster if search.settings.cluster else _search
+        found = find(search, executor, before.size_bytes)
         outcome = Outcome(search, Ending.SEARCHED if found else Ending.UNCHANGED, found=found)
     except Exception as error:
         outcome = Outcome(search, *_judge(search, error))
     return outcome if revision_of(search.path) == before else _overtaken(search)
 
 
-def _overtaken(search: Search) -> Outcome:
+def _overtaken(search: SearchJob) -> Outcome:
     is_removed = revision_of(search.path) is None and os.path.isdir(search.inbox)  # noqa: PTH112
     return Outcome(search, Ending.REMOVED if is_removed else Ending.STALE)
 
 
-def _search(search: Search, executor: Executor | None, size_bytes: int) -> Found | None:
+def _search(search: SearchJob, executor: Executor | None, size_bytes: int) -> Found | None:
     """None if its content is that of its last result."""
     tasks, earlier = Tasks(executor), None if search.scene.reprocess else search.earlier
     if earlier and tasks.run(scene_id, search.path) == earlier.scene_id:
@@ -111,7 +111,7 @@ def _search(search: Search, executor: Executor | None, size_bytes: int) -> Found
     return tasks.run(_detect, search, None)
 
 
-def _search_on_cluster(search: Search, executor: Executor, size_bytes: int) -> Found | None:
+def _search_on_cluster(search: SearchJob, executor: Executor, size_bytes: int) -> Found | None:
     """The pictures come back with the report, so a node shares only the inbox and never writes the home."""
     found, pictures = executor.submit(_search_on_node, search, size_bytes).result()
     for name, content in pictures.items():
@@ -120,7 +120,7 @@ def _search_on_cluster(search: Search, executor: Executor, size_bytes: int) -> F
     return found
 
 
-def _search_on_node(search: Search, size_bytes: int) -> tuple[Found | None, dict[Path, bytes]]:
+def _search_on_node(search: SearchJob, size_bytes: int) -> tuple[Found | None, dict[Path, bytes]]:
     check_node(search.path, search.detector, size_bytes)
     with tempfile.TemporaryDirectory() as folder:
         found = _search(replace(search, scratch=Path(folder)), None, size_bytes)
@@ -138,7 +138,7 @@ def check_node(path: Path, detector: Detector, size_bytes: int) -> None:
         raise ClusterError(f"{node}: {error}") from None
 
 
-def _detect(search: Search, executor: Executor | None) -> Found:
+def _detect(search: SearchJob, executor: Executor | None) -> Found:
     detection = detect_scene(
         search.path,
         search.detector.model,
@@ -152,7 +152,7 @@ def _detect(search: Search, executor: Executor | None) -> Found:
     return Found(detection.report, detection.regions.to_bytes(), detection.seconds)
 
 
-def _judge(search: Search, error: Exception) -> tuple[Ending, str]:
+def _judge(search: SearchJob, error: Exception) -> tuple[Ending, str]:
     reason = printable(str(error))
     if full := lack_of_space(search.settings):
         return Ending.BLOCKED, full

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slickwatch.console import queue
-from slickwatch.console.queue import Search, count_unreviewed, find_scenes, near_misses
+from slickwatch.console.queue import SceneQuery, count_unreviewed, find_scenes, near_misses
 from slickwatch.labels import verdicts
 from slickwatch.labels.opinions import opinion_of
 from slickwatch.labels.places import Measured, place_of
@@ -30,7 +30,7 @@ def judge(store, report, rank, verdict, origin="region"):
 
 
 def names(store, **search):
-    return [scene["name"] for scene in find_scenes(store, Search(**search))["scenes"]]
+    return [scene["name"] for scene in find_scenes(store, SceneQuery(**search))["scenes"]]
 
 
 def test_a_scene_leads_the_queue_until_every_presented_region_has_a_verdict(store):
@@ -75,7 +75,7 @@ def test_clean_failed_and_waiting_scenes_have_lists_of_their_own(store):
     store.scenes.enter("slow.tif", State.WAITING, None, "still arriving")
 
     assert (names(store), names(store, show="clean")) == ([], ["1.tif"])
-    (failed,) = find_scenes(store, Search(show="failed"))["scenes"]
+    (failed,) = find_scenes(store, SceneQuery(show="failed"))["scenes"]
     assert (failed["name"], failed["reason"]) == ("bad\\xff.tif", "it is cut off")
     assert names(store, show="other") == ["slow.tif"]
 
@@ -93,8 +93,8 @@ def test_pages_do_not_depend_on_the_slices(tmp_path_factory, scores, limit, offs
         with store.transaction():
             for number, score in enumerate(scores):
                 add_result(store, number, score)
-        found = find_scenes(store, Search(limit=limit, offset=offset))
-        assert find_scenes(store, Search(limit=limit, offset=offset, name=".tif")) == found
+        found = find_scenes(store, SceneQuery(limit=limit, offset=offset))
+        assert find_scenes(store, SceneQuery(limit=limit, offset=offset, name=".tif")) == found
 
     alerts = sorted(((score, number) for number, score in enumerate(scores) if score > 0.5), reverse=True)
     assert found["total"] == len(alerts)

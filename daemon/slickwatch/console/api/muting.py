@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from slickwatch.console.api.teach import Opened, taught
 from slickwatch.console.muting import Muting
-from slickwatch.store.labels import Json
+from slickwatch.text import Json
 
 
 class Previewed(BaseModel):
@@ -13,6 +13,7 @@ class Previewed(BaseModel):
 
 
 def routes(muting: Muting) -> APIRouter:
+    """The routes that preview, deploy and withdraw a mute classifier."""
     router = APIRouter(tags=["muting"])
 
     @router.get("/muting")

@@ -12,7 +12,8 @@ from slickwatch.console.chart import chart_of
 from slickwatch.console.context import Shared
 from slickwatch.console.reports import regions_for_review, stored_report, stored_table
 from slickwatch.labels import verdicts
-from slickwatch.store.labels import Json, Kind, Verdict
+from slickwatch.store.labels import Kind, Verdict
+from slickwatch.text import Json
 
 router = APIRouter(tags=["review"])
 
@@ -32,7 +33,7 @@ class Drawing(Signed):
 
 
 @router.get("/queue")
-def list_scenes(context: Shared, search: Annotated[queue.Search, Query()]) -> Json:
+def list_scenes(context: Shared, search: Annotated[queue.SceneQuery, Query()]) -> Json:
     """Alerts come unreviewed and strongest first, and other lists newest first.
 
     Gives `scenes`, their `total`, and `near_misses`: clean scenes with a region just under theta.

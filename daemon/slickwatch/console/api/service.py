@@ -7,7 +7,7 @@ from slickwatch.console import queue
 from slickwatch.console.context import Shared
 from slickwatch.console.guard import COOKIE, cookie_for
 from slickwatch.monitoring import metrics
-from slickwatch.store.labels import Json
+from slickwatch.text import Json
 
 _SESSION_S = 90 * 86_400
 

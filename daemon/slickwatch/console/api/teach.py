@@ -19,7 +19,7 @@ from slickwatch.console.context import Shared
 from slickwatch.console.projects import describe_project, encoded_tiles, image_tile
 from slickwatch.console.reports import stored_report
 from slickwatch.console.sources import source_of
-from slickwatch.store.labels import Json
+from slickwatch.text import Json
 
 _MOST_NAME_BYTES = 255
 
@@ -43,7 +43,7 @@ class ClassChange(BaseModel):
     mute: bool | None = None
 
 
-class SearchedScene(BaseModel):
+class ChosenReport(BaseModel):
     report_id: str = Field(min_length=1)
 
 
@@ -69,6 +69,7 @@ class View(BaseModel):
 
 
 def taught(project: Project) -> Classifier:
+    """The project's classifier, or a TeachingError if it has none yet."""
     if (classifier := project.classifier()) is None:
         raise TeachingError("nothing has been taught yet")
     return classifier
@@ -76,11 +77,13 @@ def taught(project: Project) -> Classifier:
 
 @router.get("")
 def list_projects(context: Shared) -> Json:
+    """The names of the home's projects."""
     return {"projects": context.projects.names()}
 
 
 @router.post("")
 def create_project(context: Shared, named: Named) -> Json:
+    """Start an empty project."""
     return describe_project(context.projects.create(named.name))
 
 
@@ -99,24 +102,27 @@ def delete_project(context: Shared, project: str) -> Json:
 
 @router.post("/{project}/classes")
 def add_class(project: Opened, named: Named) -> Json:
+    """Add a class to teach."""
     project.add_class(named.name)
     return describe_project(project)
 
 
 @router.patch("/{project}/classes/{class_id}")
 def change_class(project: Opened, class_id: int, change: ClassChange) -> Json:
+    """Rename, recolour or mute a class."""
     project.change_class(class_id, **change.model_dump())
     return describe_project(project)
 
 
 @router.delete("/{project}/classes/{class_id}")
 def erase_class(project: Opened, class_id: int) -> Json:
+    """Remove a class and its clicks."""
     project.erase_class(class_id)
     return describe_project(project)
 
 
 @router.post("/{project}/images")
-def add_scene(context: Shared, project: Opened, searched: SearchedScene) -> Json:
+def add_scene(context: Shared, project: Opened, searched: ChosenReport) -> Json:
     """Adds a scene that the service has searched, and gives the image."""
     with context.store() as store:
         scene, settings = stored_report(store, searched.report_id)["scene"], context.settings(store)
@@ -151,6 +157,7 @@ def remove_image(project: Opened, image_id: str) -> Json:
 
 @router.get("/{project}/images/{image_id}/tiles/{level}/{across}/{down}", response_class=Jpeg)
 def get_image_tile(project: Opened, image_id: str, level: int, across: int, down: int) -> Response:
+    """One JPEG tile of an image at one of its zoom `levels`."""
     return Jpeg(image_tile(project.surface(image_id), level, across, down))
 
 
@@ -169,6 +176,7 @@ def get_overlay(context: Shared, project: Opened, image_id: str, view: Annotated
 
 @router.post("/{project}/clicks")
 def add_click(project: Opened, click: Click) -> Json:
+    """Teach the class of one pixel."""
     project.click(**click.model_dump())
     return describe_project(project)
 

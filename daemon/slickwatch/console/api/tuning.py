@@ -12,9 +12,9 @@ from slickwatch.console.context import Shared
 from slickwatch.console.errors import NotFoundError
 from slickwatch.console.reports import MOST_SCORES, region_scores
 from slickwatch.retraining import deployment, launch, theta
-from slickwatch.store.labels import Json
+from slickwatch.text import Json
 
-_PREVIEWED_SCENES = 100
+_PREVIEWED = queue.SceneQuery(show="searched", limit=100)
 
 router = APIRouter(tags=["theta and models"])
 
@@ -43,7 +43,7 @@ def get_scores(context: Shared) -> Json:
     """The latest scenes, each with the [rank, score] of its best `regions` under the deployed model."""
     with context.store() as store:
         model = load_model(context.settings(store).model)
-        scenes = queue.find_scenes(store, queue.Search(show="searched", limit=_PREVIEWED_SCENES))["scenes"]
+        scenes = queue.find_scenes(store, _PREVIEWED)["scenes"]
     for scene in scenes:
         with context.turn:
             scene["regions"] = region_scores(context.home, scene["report_id"], model)

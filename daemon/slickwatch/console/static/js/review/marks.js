@@ -34,13 +34,13 @@ function onScreen(outline, map) {
 
 /** The smallest item whose bounds are within a few points of a pixel. */
 export function itemAt(items, [column, row], map) {
-  const reach = SMALLEST_POINTS / (map.camera.zoom * map.image.pixelMetres);
+  const margin = SMALLEST_POINTS / (map.camera.zoom * map.image.pixelMetres);
   const area = ([left, top, right, bottom]) => (right - left) * (bottom - top);
   const boundsOf = (item) => shapeOf(item.pixel_outline).bounds;
   return items
     .filter((item) => {
       const [left, top, right, bottom] = boundsOf(item);
-      return column > left - reach && column < right + reach && row > top - reach && row < bottom + reach;
+      return column > left - margin && column < right + margin && row > top - margin && row < bottom + margin;
     })
     .sort((one, other) => area(boundsOf(one)) - area(boundsOf(other)))[0];
 }
