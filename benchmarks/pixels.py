@@ -16,9 +16,7 @@ from slickdetect.pixels.muting import muted_regions
 from slickdetect.pixels.project import Project
 from slickdetect.pixels.viewport import Viewport
 from slickdetect.pixels.warming import warm_up
-from slickdetect.regions.grid import Grid
-from slickdetect.regions.search import load_scene, search
-from slickdetect.regions.workspace import workspace_for
+from slickdetect.regions.search import loaded_scene, search
 from slickdetect.scenes.opening import open_scene
 from slickdetect.simulation import write_scene
 
@@ -47,8 +45,7 @@ def time_clicks(project, image, clicks, view):
 
 def time_muting(classifier, path, tasks):
     scene = open_scene(path, DetectionOptions(), path.parent)
-    with workspace_for(Grid.covering(SIDE, SIDE, scene.pixel_size_m)) as workspace:
-        land_cells = load_scene(scene, workspace, DetectionOptions(), tasks)
+    with loaded_scene(scene, DetectionOptions(), tasks) as (workspace, land_cells):
         regions = search(workspace, False, land_cells, None, tasks).candidates.regions
         for asked in (regions.take(np.arange(20)), regions):
             took = min(timed(muted_regions, classifier, scene, workspace, asked)[0] for _ in range(5))

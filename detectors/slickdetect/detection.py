@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -23,9 +23,7 @@ from slickdetect.outputs.illustration import illustrate
 from slickdetect.pixels.muting import load_mute_classifier
 from slickdetect.regions.appearance import NETWORK_NAMES
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
-from slickdetect.regions.grid import Grid
-from slickdetect.regions.search import load_scene, search
-from slickdetect.regions.workspace import workspace_for
+from slickdetect.regions.search import loaded_scene, search
 from slickdetect.reports.descriptions import Json, describe_regions
 from slickdetect.reports.region_table import RegionTable
 from slickdetect.reports.report import assemble_report, describe_scene, report_id, theta_in_force
@@ -63,32 +61,31 @@ def detect_scene(
     check_model(model)
     seconds: dict[str, float] = {}
     theta = theta_in_force(model, options)
-    with tempfile.TemporaryDirectory(dir=scratch) as unpacked, Tasks(executor) as tasks:
+    with tempfile.TemporaryDirectory(dir=scratch) as unpacked, Tasks(executor) as tasks, ExitStack() as stack:
         with _timed(seconds, "open"):
-            hashes = tasks.spare(scene_piece_hash, [(piece,) for piece in scene_pieces(path)])
+            pieces = scene_pieces(path)
             scene = tasks.run(open_scene, path, options, Path(unpacked))
-            grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
-        with workspace_for(grid) as workspace:
-            with _timed(seconds, "read"):
-                land_cells = load_scene(scene, workspace, options, tasks)
-            with _timed(seconds, "search"):
-                found = search(workspace, scene.units is Units.PICTURE, land_cells, options.tile_size, tasks)
-            with _timed(seconds, "score"):
-                table = score_regions(scene, workspace, found, model, options, tasks)
-            with _timed(seconds, "report"):
-                scene_id = joined(hashes())
-                summary = tasks.start(describe_scene, scene, workspace, found.sea_cells, land_cells, options)
-                identifier = report_id(scene_id, scene, model, options)
-                presented = table.presented(theta)
-                shares = np.array_split(presented, 1 + len(presented) // _REGIONS_PER_TASK)
-                calls = [(table.take(share), identifier, model, options) for share in shares if len(share)]
-                features = list(chain.from_iterable(tasks.each(describe_regions, calls)))
-                name = name or printable(path.absolute().name)
-                about = {"id": scene_id, "name": name, **summary.result()}
-                report = assemble_report(identifier, about, table, features, model, theta)
-            if pictures is not None and report["alert"]:
-                with _timed(seconds, "pictures"):
-                    illustrate(report, workspace, scene.geolocation, pictures.absolute() / identifier, tasks)
+        with _timed(seconds, "read"):
+            workspace, land_cells = stack.enter_context(loaded_scene(scene, options, tasks))
+        with _timed(seconds, "search"):
+            hashes = [tasks.start(scene_piece_hash, piece) for piece in pieces]
+            found = search(workspace, scene.units is Units.PICTURE, land_cells, options.tile_size, tasks)
+        with _timed(seconds, "score"):
+            table = score_regions(scene, workspace, found, model, options, tasks)
+        with _timed(seconds, "report"):
+            scene_id = joined(piece.result() for piece in hashes)
+            summary = tasks.start(describe_scene, scene, workspace, found.sea_cells, land_cells, options)
+            identifier = report_id(scene_id, scene, model, options)
+            presented = table.presented(theta)
+            shares = np.array_split(presented, 1 + len(presented) // _REGIONS_PER_TASK)
+            calls = [(table.take(share), identifier, model, options) for share in shares if len(share)]
+            features = list(chain.from_iterable(tasks.each(describe_regions, calls)))
+            name = name or printable(path.absolute().name)
+            about = {"id": scene_id, "name": name, **summary.result()}
+            report = assemble_report(identifier, about, table, features, model, theta)
+        if pictures is not None and report["alert"]:
+            with _timed(seconds, "pictures"):
+                illustrate(report, workspace, scene.geolocation, pictures.absolute() / identifier, tasks)
     return Detection(report, table, seconds)
 
 

@@ -17,11 +17,10 @@ from scripts.shipped_models.simulated import simulate
 from scripts.shipped_models.variants import is_plain, vary
 from slickdetect.common.tasks import Tasks
 from slickdetect.options import DetectionOptions
-from slickdetect.regions.grid import CELL_M, NO_DATA, Grid
+from slickdetect.regions.grid import CELL_M, NO_DATA
 from slickdetect.regions.measures import MEASURED_NAMES, measure
 from slickdetect.regions.patches import PLANES, SIDE, cut_patches
-from slickdetect.regions.search import load_scene
-from slickdetect.regions.workspace import workspace_for
+from slickdetect.regions.search import loaded_scene
 from slickdetect.scenes.opening import open_scene
 from slickdetect.training.levels import searched_levels
 
@@ -64,9 +63,7 @@ def _fold(row):
 
 def _levels(file):
     scene = open_scene(file, DetectionOptions(), file.parent)
-    grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
-    with workspace_for(grid) as workspace:
-        load_scene(scene, workspace, DetectionOptions(), Tasks())
+    with loaded_scene(scene, DetectionOptions(), Tasks()) as (workspace, _):
         return np.where(workspace.levels == NO_DATA, np.float32(np.nan), workspace.levels)
 
 

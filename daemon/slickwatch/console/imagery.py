@@ -14,9 +14,9 @@ from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.outputs.view import Backdrop
 from slickdetect.pixels.surface import BACKGROUND_STEP, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA, Grid
-from slickdetect.regions.search import load_scene
-from slickdetect.regions.workspace import workspace_for
+from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
+from slickdetect.regions.range_trend import LEAST_DETRENDED_M, range_slopes
+from slickdetect.regions.search import loaded_scene
 from slickdetect.scenes.opening import open_scene
 from slickwatch.console.errors import NotFoundError
 
@@ -26,8 +26,6 @@ _GREYS_PER_DB = 10.0
 _SEA_GREY = 128
 _DARKEST_DB, _LEAST_PICTURE_CONTRAST = 8, 25
 _STRIP_ROWS = 512
-# Across less than this, a gradient is more likely a slick than the fall-off with range.
-_LEAST_RAMP_M = 50_000
 # A format that decodes more than this to reach one tile is shown at the working grid only.
 _MOST_BLOCK_PIXELS = 20_000_000
 
@@ -46,9 +44,8 @@ class Imagery:
         self._unpacked = tempfile.TemporaryDirectory(dir=scratch)
         self._scene = scene = open_scene(path, options, Path(self._unpacked.name))
         raster = scene.raster
-        self._grid = grid = Grid.covering(raster.height, raster.width, scene.pixel_size_m)
-        with workspace_for(grid) as workspace:
-            load_scene(scene, workspace, options, Tasks())
+        with loaded_scene(scene, options, Tasks()) as (workspace, _):
+            self._grid = grid = workspace.grid
             cells, land = workspace.levels.copy(), workspace.land.copy()
             if scene.units is Units.PICTURE:
                 own_greys: Array = cv2.convertScaleAbs(np.maximum(cells, 0), alpha=1 / LEVELS_PER_UNIT)
@@ -122,11 +119,9 @@ def _tones(greys: Array) -> Array:
 def _radar_greys(surface: Surface) -> Array:
     cells, background = surface.planes[0], surface.background
     slope_down = slope_across = 0.0
-    if max(cells.shape) * surface.cell_m > _LEAST_RAMP_M and min(background.shape) > 1:
-        slope_down, slope_across = (
-            float(np.polyfit(BACKGROUND_STEP * np.arange(len(profile)), profile, 1)[0])
-            for profile in (np.median(background, axis=1), np.median(background, axis=0))
-        )
+    if max(cells.shape) * surface.cell_m > LEAST_DETRENDED_M:
+        slopes = range_slopes(background, np.ones(background.shape, bool))
+        slope_down, slope_across = (slope / BACKGROUND_STEP for slope in slopes)
     rows, columns = (np.arange(side, dtype=np.float32) - side / 2 for side in cells.shape)
     greys = np.empty(cells.shape, np.uint8)
     for top in range(0, len(cells), _STRIP_ROWS):

@@ -100,7 +100,8 @@ def _folders(top: Path, relative: Path) -> Iterator[Path]:
 def _verdict_word(folder: Path) -> str | None:
     """Folders 0 and 1 are classes only as a pair. Alone, or beside a 2, they number months or batches."""
     word = folder.name.lower().removeprefix("class")
-    if not verdict_named(word):
+    # A lone letter, which means yes or no in a table, is only an index in a folder's name.
+    if not verdict_named(word) or (len(word) == 1 and word.isalpha()):
         return None
     if folder.name.isdigit():
         numbered = {each.name for each in folder.parent.iterdir() if each.name.isdigit()}

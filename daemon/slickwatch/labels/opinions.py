@@ -1,28 +1,22 @@
 """Verdicts and kinds as people write them."""
 
-import re
 import time
-import unicodedata
 
 from slickdetect.common.text import printable
+from slickdetect.common.verdicts import NOT_OIL, OIL, UNSURE, plain_word
 from slickwatch.labels import LabelError
 from slickwatch.store.labels import Kind, Opinion, Verdict
 
 MOST_NOTE_CHARACTERS, MOST_NAME_CHARACTERS = 10_000, 200
 
-_VERDICT_WORDS = {
-    Verdict.OIL: "oil oilspill oilslick spill slick yes true 1",
-    Verdict.LOOK_ALIKE: "lookalike lookalikes nooil notoil nonoil falsealarm clean no false 0",
-    Verdict.UNSURE: "unsure uncertain unknown notsure maybe ?",
-}
-_VERDICTS = {word: verdict for verdict, words in _VERDICT_WORDS.items() for word in words.split()}
+_VERDICT_WORDS = {Verdict.OIL: OIL, Verdict.LOOK_ALIKE: NOT_OIL, Verdict.UNSURE: UNSURE}
+_VERDICTS = {word: verdict for verdict, words in _VERDICT_WORDS.items() for word in words}
 _KINDS = {kind.replace("-", ""): kind for kind in Kind} | {"rain": Kind.RAIN_CELL, "film": Kind.NATURAL_FILM}
 
 
 def verdict_named(text: str) -> Verdict | None:
     """A kind means a look-alike."""
-    word = _plain(text)
-    return Verdict.LOOK_ALIKE if word in _KINDS else _VERDICTS.get(word)
+    return _VERDICTS.get(plain_word(text))
 
 
 def opinion_of(
@@ -30,10 +24,10 @@ def opinion_of(
 ) -> Opinion:
     """Checks what someone said. A kind in place of the verdict means a look-alike of that kind."""
     named = verdict_named(verdict)
-    kind = kind or (verdict if _plain(verdict) in _KINDS else None)
+    kind = kind or (verdict if plain_word(verdict) in _KINDS else None)
     if named is None:
         raise LabelError(f"{verdict!r} is no verdict: write oil, look-alike or unsure")
-    if kind and _plain(kind) not in _KINDS:
+    if kind and plain_word(kind) not in _KINDS:
         raise LabelError(f"{kind!r} is no kind of look-alike: write one of {', '.join(Kind)}")
     if kind and named is not Verdict.LOOK_ALIKE:
         raise LabelError(f"only a look-alike has a kind, and this verdict is {named}")
@@ -41,7 +35,7 @@ def opinion_of(
         raise LabelError(f"a note may have {MOST_NOTE_CHARACTERS:,} characters, and this has {len(note):,}")
     return Opinion(
         named.value,
-        _KINDS[_plain(kind)].value if kind else None,
+        _KINDS[plain_word(kind)].value if kind else None,
         (note or "").strip().encode(errors="replace").decode() or None,
         checked_name(who),
         time.time() if at is None else at,
@@ -53,11 +47,3 @@ def checked_name(who: str) -> str:
     if not 0 < len(who.strip()) <= MOST_NAME_CHARACTERS:
         raise LabelError(f"say who gives the verdict, in at most {MOST_NAME_CHARACTERS} characters")
     return printable(who.strip())
-
-
-def _plain(text: str) -> str:
-    return re.sub(
-        r"^([01])[.,]0+$|[\s_\-\u2010-\u2015]+",
-        r"\1",
-        unicodedata.normalize("NFKC", text).strip().rstrip(".").casefold(),
-    )

@@ -1,7 +1,6 @@
 """Reads a file of labels, as CSV or GeoJSON, into records of named values."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,8 @@ from typing import Any
 
 import orjson
 
+from slickdetect.common.delimited import lines_of, read_rows
+from slickdetect.common.verdicts import AMBIGUOUS_TOGETHER, plain_word
 from slickwatch.labels import LabelError
 from slickwatch.labels.opinions import opinion_of
 from slickwatch.store.labels import Opinion
@@ -85,7 +86,10 @@ def parse_records(content: bytes, batch_column: str | None = None) -> list[Recor
     except UnicodeDecodeError:
         raise LabelError("it is not text in UTF-8; save it as CSV UTF-8") from None
     records = _features(text) if text.lstrip().startswith("{") else _rows(text, batch_column)
-    return [record for record in records if record.values.keys() & {"verdict", "mask"}]
+    labelled = [record for record in records if record.values.keys() & {"verdict", "mask"}]
+    if set(map(plain_word, {record.text("verdict") or "" for record in labelled})) >= AMBIGUOUS_TOGETHER:
+        raise LabelError("its verdicts hold 1, 0 and -1: write oil, look-alike or unsure instead")
+    return labelled
 
 
 def _features(text: str) -> Iterator[Record]:
@@ -108,7 +112,7 @@ def _features(text: str) -> Iterator[Record]:
 
 def _rows(text: str, batch_column: str | None) -> Iterator[Record]:
     csv.field_size_limit(MOST_FILE_MB << 20)  # A cell may hold an outline.
-    lines = list(io.StringIO(text, newline=None))
+    lines = lines_of(text)
     start, delimiter, header = _find_header(lines)
     columns = _columns(header)
     if batch_column:
@@ -117,21 +121,14 @@ def _rows(text: str, batch_column: str | None) -> Iterator[Record]:
         if batch_column not in numbered:
             raise LabelError(f"there is no column {batch_column!r}: the columns are {', '.join(names):.200}")
         columns["batch"] = numbered[batch_column]
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            where, filled = f"line {start + 1 + reader.line_num}", [cell for cell in cells if cell.strip()]
-            if cells == header or (len(filled) == 1 and cells[0].startswith("#")):
-                continue
-            if any(map(str.strip, cells[len(header) :])):
-                raise LabelError(
-                    f"{where} has more cells than the header; quote text that holds {delimiter!r}"
-                )
-            if reader.line_num == len(lines) - start - 1 and cells and cells[-1].endswith("\n"):
-                raise LabelError(f"a quotation mark before {where} is never closed")
-            yield Record(where, _values(columns, [_QUOTED_FORMULA.sub("", cell) for cell in cells]))
-    except csv.Error as error:
-        raise LabelError(f"line {start + 1 + reader.line_num} cannot be read: {error}") from None
+    # Titles are blanked, since they may hold a stray quotation mark, and lines keep their numbers.
+    for line, cells in read_rows(["\n"] * start + lines[start:], delimiter, LabelError):
+        if any(map(str.strip, cells[len(header) :])):
+            raise LabelError(
+                f"line {line} has more cells than the header; quote text that holds {delimiter!r}"
+            )
+        if cells != header:
+            yield Record(f"line {line}", _values(columns, [_QUOTED_FORMULA.sub("", cell) for cell in cells]))
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:

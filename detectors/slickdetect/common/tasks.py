@@ -1,9 +1,7 @@
 """Runs a scene's steps in an executor, or one after another when there is none."""
 
-from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from functools import cache, partial
+from concurrent.futures import Executor, Future, wait
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
@@ -14,7 +12,6 @@ class Tasks:
     def __init__(self, executor: Executor | None = None) -> None:
         self._executor = executor
         self._started: list[Future[Any]] = []
-        self._spare: deque[Callable[[], Future[Any]]] = deque()
 
     def start(self, step: Callable[..., Result], *arguments: object) -> Future[Result]:
         if self._executor is None:
@@ -25,19 +22,7 @@ class Tasks:
         return self._started[-1]
 
     def run(self, step: Callable[..., Result], *arguments: object) -> Result:
-        """One step leaves workers idle, so spare steps run beside it."""
-        future = self.start(step, *arguments)
-        while self._spare and not future.done():
-            wait([future, self._spare.popleft()()], return_when=FIRST_COMPLETED)
-        return future.result()
-
-    def spare(
-        self, step: Callable[..., Result], calls: Iterable[tuple[object, ...]]
-    ) -> Callable[[], list[Result]]:
-        """Steps that wait for an idle worker. The function returned runs the rest, and gives all results."""
-        starters = [cache(partial(self.start, step, *arguments)) for arguments in calls]
-        self._spare.extend(starters)
-        return lambda: [future.result() for future in [start() for start in starters]]
+        return self.start(step, *arguments).result()
 
     def each(self, step: Callable[..., Result], calls: Iterable[tuple[object, ...]]) -> list[Result]:
         futures = [self.start(step, *arguments) for arguments in calls]

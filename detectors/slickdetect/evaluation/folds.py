@@ -6,11 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slickdetect.common.arrays import Flags, Indices
-from slickdetect.errors import TrainingError
+from slickdetect.errors import TrainingError, UsageError
 
 MOST_SINGLE_BATCHES = 30
 FOLDS = 10
 CV_RUNS = 5
+
+
+def fold_plans(protocol: str, positive: Flags, batches: ArrayLike | None, seed: int) -> list[Indices]:
+    """One plan that leaves batches out ("lobo"), or five runs of ten-fold cross-validation ("cv")."""
+    if protocol == "cv":
+        random = np.random.default_rng(seed)
+        return [random_folds(positive, random) for _ in range(CV_RUNS)]
+    if protocol != "lobo":
+        raise UsageError(f"there is no protocol {protocol!r}: choose lobo or cv")
+    if batches is None:
+        raise UsageError("leaving a batch out needs each example's batch")
+    return [batch_folds(positive, batches)]
 
 
 def batch_folds(positive: Flags, batches: ArrayLike) -> Indices:

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from slickdetect.common.arrays import Flags, Floats, Indices
-from slickdetect.errors import UsageError
-from slickdetect.evaluation.folds import CV_RUNS, batch_folds, random_folds
+from slickdetect.evaluation.folds import fold_plans
 from slickdetect.evaluation.intervals import resampled_intervals
 from slickdetect.evaluation.measures import Confusion, Roc
 from slickdetect.learners.base import Learner, as_matrix, per_row
@@ -84,19 +83,30 @@ class Evaluation:
         return np.tile(values, len(self.evidence))
 
 
-def evidence_by_folds(
-    learner: Learner, X: Floats, positive: Flags, plans: list[Indices], progress: Progress | None = None
+def cross_validate(
+    held_out: Callable[[Flags], Floats], plans: list[Indices], progress: Progress | None = None
 ) -> Floats:
-    """For each plan of folds, each row's evidence from a copy of the learner that never saw its fold."""
-    evidence = np.empty((len(plans), len(X)))
+    """Evidence [plan, example]. `held_out` scores the flagged examples after learning from all the others."""
+    evidence = np.empty((len(plans), len(plans[0])))
     turns = [(run, fold) for run, plan in enumerate(plans) for fold in np.unique(plan)]
     for done, (run, fold) in enumerate(turns):
         if progress:
             progress(done, len(turns))
         tested = plans[run] == fold
-        fitted = type(learner)(**learner.get_params()).fit(X[~tested], positive[~tested])
-        evidence[run, tested] = fitted.decision_function(X[tested])
+        evidence[run, tested] = held_out(tested)
     return evidence
+
+
+def evidence_by_folds(
+    learner: Learner, X: Floats, positive: Flags, plans: list[Indices], progress: Progress | None = None
+) -> Floats:
+    """Evidence [plan, row] for `X` [row, feature], from copies of the learner that never saw a row's fold."""
+
+    def held_out(tested: Flags) -> Floats:
+        fitted = type(learner)(**learner.get_params()).fit(X[~tested], positive[~tested])
+        return fitted.decision_function(X[tested])
+
+    return cross_validate(held_out, plans, progress)
 
 
 def evaluate(
@@ -113,14 +123,6 @@ def evaluate(
     matrix = as_matrix(X)
     oil = per_row(positive, "labels", len(matrix), float) > 0
     names = None if batches is None else per_row(batches, "batches", len(matrix))
-    if protocol == "cv":
-        random = np.random.default_rng(seed)
-        plans = [random_folds(oil, random) for _ in range(CV_RUNS)]
-    elif protocol != "lobo":
-        raise UsageError(f"there is no protocol {protocol!r}: choose lobo or cv")
-    elif names is None:
-        raise UsageError("leaving a batch out needs each example's batch")
-    else:
-        plans = [batch_folds(oil, names)]
+    plans = fold_plans(protocol, oil, names, seed)
     evidence = evidence_by_folds(learner, matrix, oil, plans, progress)
     return Evaluation(oil, evidence, learner.textbook_threshold, names, len(np.unique(plans[0])), seed)

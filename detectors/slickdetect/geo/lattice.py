@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from slickdetect.common.arrays import Floats
+from slickdetect.common.arrays import Array, Floats, Indices
 
 
 class Lattice:
@@ -34,14 +34,8 @@ class Lattice:
 
     def on_grid(self, columns: Floats, rows: Floats) -> Floats:
         """At every pairing of `rows` and `columns`; much faster than `at` for as many points."""
-        across = np.einsum("jc,rc...->rj...", self._weights(self.columns, columns), self.values)
-        return np.tensordot(self._weights(self.rows, rows), across, 1)
-
-    def _weights(self, knots: Floats, positions: Floats) -> Floats:
-        basis = _basis(knots, self.degree)
-        cell, powers = _locate(knots, positions, basis.shape[1])
-        weights: Floats = np.einsum("npk,np->nk", basis[cell], powers)
-        return weights
+        across = interpolate(self.values, self.columns, columns, axis=1, degree=self.degree)
+        return interpolate(across, self.rows, rows, axis=0, degree=self.degree)
 
     @cached_property
     def _coefficients(self) -> Floats:
@@ -52,18 +46,41 @@ class Lattice:
         return np.ascontiguousarray(both.transpose(0, 2, 1, 3, 4))
 
 
+def interpolate(values: Array, knots: Floats, positions: Floats, axis: int, degree: int = 1) -> Array:
+    """A new array of the same type: `values`, known at `knots` along `axis`, at `positions` instead."""
+    size = min(degree + 1, len(knots))
+    nearest = _nearest_knots(np.searchsorted(knots[1:-1], positions, side="right"), size, len(knots))
+    at = knots[nearest]
+    for term in range(size):  # Lagrange's form
+        others = at[:, np.arange(size) != term]
+        weights = ((positions[:, None] - others) / (at[:, term, None] - others)).prod(axis=1)
+        part: Array = values.take(nearest[:, term], axis)
+        part *= weights.astype(values.dtype).reshape(-1, *[1] * (values.ndim - axis - 1))
+        if term == 0:
+            total = part
+        else:
+            total += part
+    return total
+
+
+def _nearest_knots(cells: Indices, size: int, count: int) -> Indices:
+    """[cell, size]: the knots through which each cell's polynomial passes."""
+    nearest: Indices = np.clip(cells - (size - 1) // 2, 0, count - size)[:, None] + np.arange(size)
+    return nearest
+
+
 def _basis(knots: Floats, degree: int) -> Floats:
     """[cell, power, knot]: turns the values at the knots nearest a cell into that cell's polynomial."""
     size = min(degree + 1, len(knots))
     cells = np.arange(len(knots) - 1)
-    nearest = np.clip(cells - (size - 1) // 2, 0, len(knots) - size)[:, None] + np.arange(size)
+    nearest = _nearest_knots(cells, size, len(knots))
     local = (knots[nearest] - knots[:-1, None]) / np.diff(knots)[:, None]
     basis = np.zeros((len(cells), len(knots), size))
     basis[cells[:, None], nearest] = np.linalg.inv(local[:, None, :] ** np.arange(size)[:, None])
     return basis.transpose(0, 2, 1)
 
 
-def _locate(knots: Floats, positions: Floats, size: int) -> tuple[NDArray[np.intp], Floats]:
+def _locate(knots: Floats, positions: Floats, size: int) -> tuple[Indices, Floats]:
     """Each position's cell, and the powers of its fraction of the way across."""
     cell = np.searchsorted(knots[1:-1], positions, side="right")
     start = knots[cell]

@@ -68,8 +68,14 @@ class Learner(ABC):
 
     name: ClassVar[str]
     textbook_threshold: ClassVar[float]
+    # It keeps its examples, and averages over none of them.
+    is_instance_based: ClassVar[bool] = False
     classes_: NDArray[Any]
     medians_: Floats
+
+    def for_regions(self, feature_names: Sequence[str]) -> Self:
+        """Takes on the settings that suit slickwatch's own features, in place of the paper's."""
+        return self
 
     def fit(
         self,

@@ -1,7 +1,7 @@
 """The nearest-neighbour rule with one-sided selection (Kubat, Holte & Matwin 1998, section 7)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import orjson
@@ -14,6 +14,9 @@ from slickdetect.learners.distances import FARTHEST, Standardiser, nearest
 from slickdetect.learners.selection import select_one_sided
 from slickdetect.learners.wording import plain_example, plain_feature
 
+# In the metric, against 1 for every other feature.
+_APPEARANCE_WEIGHT = 16.0
+
 
 class NearestNeighbour(Learner):
     """Evidence is the distance to the nearest negative over the sum of that and the nearest positive's.
@@ -24,11 +27,16 @@ class NearestNeighbour(Learner):
 
     name = "1nn"
     textbook_threshold = 0.5
+    is_instance_based = True
 
     def __init__(self, select: bool = True, feature_weights: ArrayLike | None = None, seed: int = 0) -> None:
         self.select = select
         self.feature_weights = feature_weights
         self.seed = seed
+
+    def for_regions(self, feature_names: Sequence[str]) -> Self:
+        weights = [_APPEARANCE_WEIGHT if name == "appearance" else 1.0 for name in feature_names]
+        return self.set_params(feature_weights=weights)
 
     def _fit(self, examples: TrainingRows) -> None:
         multipliers = np.ones(self.n_features_in_)

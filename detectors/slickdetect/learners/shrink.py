@@ -1,7 +1,7 @@
 """SHRINK: a weighted vote of one interval test per feature (Kubat, Holte & Matwin 1998, section 7)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,6 +26,9 @@ class Shrink(Learner):
 
     def __init__(self, min_g: float = 0.5) -> None:
         self.min_g = min_g
+
+    def for_regions(self, feature_names: Sequence[str]) -> Self:
+        return self.set_params(min_g=0.75)  # Weak tests drown strong ones.
 
     def _fit(self, examples: TrainingRows) -> None:
         if not 0.5 <= self.min_g < 1:

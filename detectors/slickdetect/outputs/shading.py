@@ -6,6 +6,7 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.outputs.view import View
 from slickdetect.regions.grid import LAND_STEP, NO_DATA
+from slickdetect.regions.range_trend import LEAST_DETRENDED_M, range_slopes
 
 # Blue, green, red.
 NO_DATA_COLOUR = (112, 84, 62)
@@ -13,8 +14,6 @@ LAND_COLOUR = (128, 172, 190)
 _COAST_COLOUR = (40, 78, 98)
 _MOSTLY_MISSING = NO_DATA // 3  # -109 dB, far below any sea
 _SAMPLES_A_SIDE = 56
-# Across less than this, a gradient is more likely the slick itself than the fall-off with range.
-_LEAST_RAMP_M = 50_000
 
 
 def shade(view: View) -> Array:
@@ -32,8 +31,12 @@ def shade(view: View) -> Array:
     on_land = np.zeros(sample.shape, bool) if land is None else land[::step, ::step] > 0
     land_levels = sample[has_data & on_land]
     tinted = None if land is None else _tinted(levels, land_levels)
-    if max(levels.shape) * view.metres_per_px > _LEAST_RAMP_M:
-        _remove_ramp(levels, sample, has_data & ~on_land, step)
+    if max(levels.shape) * view.metres_per_px > LEAST_DETRENDED_M:
+        down, across = range_slopes(sample, has_data & ~on_land)
+        rows, columns = ((np.arange(side) - side / 2) / step for side in levels.shape)
+        # In place, so that `sample`, which is a view, follows.
+        levels -= (across * columns).astype(np.int16)
+        levels -= (down * rows).astype(np.int16)[:, None]
 
     picture = cv2.cvtColor(_stretched(levels, sample[has_data & ~on_land]), cv2.COLOR_GRAY2BGR)
     if land is not None and tinted is not None:
@@ -65,23 +68,6 @@ def _land(view: View) -> Array | None:
     if not land.any():
         return None
     return cv2.threshold(view.resample(land.view(np.uint8) * np.uint8(255)), 127, 255, cv2.THRESH_BINARY)[1]
-
-
-def _remove_ramp(levels: Array, sample: Array, is_sea: Array, step: int) -> None:
-    """Take out the plane that fits the sea best, in place. `sample` is a view of `levels`."""
-    rows, columns = np.nonzero(is_sea)
-    if len(rows) < is_sea.size // 20 + 10:
-        return
-    terms = np.column_stack([columns - columns.mean(), rows - rows.mean(), np.ones(len(rows))])
-    sea, weights = sample[is_sea].astype(float), np.ones(len(rows))
-    for _ in range(3):  # reweighted, so that slicks and calms do not tilt it
-        weighted = terms.T * weights
-        plane = np.linalg.solve(weighted @ terms + 1e-6 * np.eye(3), weighted @ sea)
-        misfit = abs(sea - terms @ plane)
-        weights = 1 / (1 + (misfit / (misfit.mean() + 1)) ** 2) ** 2
-    height, width = levels.shape
-    levels -= (plane[0] * (np.arange(width) / step - columns.mean())).astype(np.int16)
-    levels -= (plane[1] * (np.arange(height) / step - rows.mean())).astype(np.int16)[:, None]
 
 
 def _stretched(levels: Array, sea: Array) -> Array:

@@ -19,10 +19,10 @@ from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
 from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.options import DetectionOptions, Units
-from slickdetect.regions.grid import LAND_STEP, NO_DATA, Grid
+from slickdetect.regions.grid import LAND_STEP, NO_DATA
 from slickdetect.regions.pooling import pool
-from slickdetect.regions.search import load_scene
-from slickdetect.regions.workspace import Workspace, workspace_for
+from slickdetect.regions.search import loaded_scene
+from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.opening import open_scene
 from slickdetect.scenes.raster import Raster
 from slickdetect.scenes.scene import Scene
@@ -127,9 +127,7 @@ def read_surface(scene: Scene, options: DetectionOptions, executor: Executor | N
     """Reads a strip at a time: a full Sentinel-1 IW product becomes about 25 MB."""
     if scene.units is Units.PICTURE:
         return Surface.of_picture(scene)
-    grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
-    with workspace_for(grid) as workspace, Tasks(executor) as tasks:
-        load_scene(scene, workspace, options, tasks)
+    with Tasks(executor) as tasks, loaded_scene(scene, options, tasks) as (workspace, _):
         shared = Surface.of_workspace(scene, workspace)
         return replace(shared, planes=shared.planes.copy())
 

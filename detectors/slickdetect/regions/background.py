@@ -10,6 +10,7 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT
 from slickdetect.regions.pooling import pool, square
+from slickdetect.regions.range_trend import range_slopes
 from slickdetect.regions.smoothing import LOWEST, MEAN, SEA_CELLS, VARIANCE
 from slickdetect.regions.wide_areas import below_brightest, below_steps
 
@@ -75,16 +76,9 @@ def _grain(variance: Array, sea: Array) -> Array:
 
 
 def _range_trend(level: Array, known: Array) -> Array:
-    """Backscatter falls by about 8 dB across a swath. Median slopes are blind to a calm's edge."""
-    step = 1 + max(level.shape) // 48
-    ramps = []
-    for values, usable in ((level, known), (level.T, known.T)):
-        lag = max(1, min(step, len(values) // 8))
-        both = usable[lag::step, ::step] & usable[:-lag:step, ::step]
-        rises = (values[lag::step, ::step] - values[:-lag:step, ::step])[both]
-        slope = float(np.median(rises)) / lag if len(rises) else 0.0
-        ramps.append(slope * np.arange(len(values), dtype=np.float32))
-    plane: Array = ramps[0][:, None] + ramps[1]
+    down, across = range_slopes(level, known, most_lag=1 + max(level.shape) // 48)
+    rows, columns = (np.arange(side, dtype=np.float32) for side in level.shape)
+    plane: Array = down * rows[:, None] + across * columns
     return plane
 
 

@@ -1,5 +1,7 @@
 """The steps from an opened scene to its dark regions. Each is a task, and tiles run side by side."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,21 +14,21 @@ from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.background import estimate_background
 from slickdetect.regions.fill import mask_fill
 from slickdetect.regions.fringe import drop_flat_borders, drop_fringe
-from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA
+from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Grid
 from slickdetect.regions.grouping import without_specks
 from slickdetect.regions.layers import Candidates, gather
 from slickdetect.regions.reduction import reduce_tile
 from slickdetect.regions.smoothing import LOWEST, PEAK, SEA_CELLS, smooth_tile
 from slickdetect.regions.targets import find_targets
 from slickdetect.regions.threshold import dark_runs
-from slickdetect.regions.workspace import Workspace
+from slickdetect.regions.workspace import Workspace, workspace_for
 from slickdetect.scenes.scene import Scene
 
 _LEAST_SEA_CELLS = BLOCK**2
 
 
 @dataclass(frozen=True)
-class Search:
+class Segmentation:
     candidates: Candidates
     # (column, row) in cells
     targets: Array
@@ -34,19 +36,22 @@ class Search:
     land_cells: int
 
 
-def load_scene(scene: Scene, workspace: Workspace, options: DetectionOptions, tasks: Tasks) -> int:
-    """Fills the workspace's levels and land, and counts the land cells."""
-    tiles = workspace.grid.reading_tiles(options.tile_size, scene.raster.block_rows)
-    land_cells = tasks.start(_mask_land, scene, workspace, options)
-    tasks.each(reduce_tile, [(scene, workspace, *tile) for tile in tiles])
-    if scene.units is Units.PICTURE:
-        tasks.run(_mask_fill, workspace)
-    return land_cells.result()
+@contextmanager
+def loaded_scene(scene: Scene, options: DetectionOptions, tasks: Tasks) -> Iterator[tuple[Workspace, int]]:
+    """A workspace that holds the scene, multilooked to the working grid, and its number of land cells."""
+    grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
+    with workspace_for(grid) as workspace:
+        tiles = grid.reading_tiles(options.tile_size, scene.raster.block_rows)
+        land_cells = tasks.start(_mask_land, scene, workspace, options)
+        tasks.each(reduce_tile, [(scene, workspace, *tile) for tile in tiles])
+        if scene.units is Units.PICTURE:
+            tasks.run(_mask_fill, workspace)
+        yield workspace, land_cells.result()
 
 
 def search(
     workspace: Workspace, is_picture: bool, land_cells: int, tile_size: int | None, tasks: Tasks
-) -> Search:
+) -> Segmentation:
     tiles = [(workspace, *tile) for tile in workspace.grid.tiles(tile_size)]
     tasks.each(smooth_tile, tiles)
     sea_cells = tasks.run(_describe_sea, workspace, is_picture, land_cells)
@@ -55,7 +60,7 @@ def search(
     candidates = tasks.run(
         gather, workspace, np.concatenate(open_runs), np.concatenate(inner_runs), is_picture
     )
-    return Search(candidates, targets.result(), sea_cells, land_cells)
+    return Segmentation(candidates, targets.result(), sea_cells, land_cells)
 
 
 def _tile_runs(workspace: Workspace, first_row: int, stop_row: int) -> list[Array]:

@@ -12,7 +12,7 @@ from slickdetect.pixels.muting import load_mute_classifier, muted_regions
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, features_of
 from slickdetect.regions.grid import LEVELS_PER_UNIT
 from slickdetect.regions.grouping import Regions
-from slickdetect.regions.search import Search
+from slickdetect.regions.search import Segmentation
 from slickdetect.regions.workspace import Workspace
 from slickdetect.reports.region_table import FACTS, RegionTable
 from slickdetect.reports.report import theta_in_force
@@ -24,7 +24,12 @@ _MUTE_SAMPLES = 16
 
 
 def score_regions(
-    scene: Scene, workspace: Workspace, found: Search, model: Model, options: DetectionOptions, tasks: Tasks
+    scene: Scene,
+    workspace: Workspace,
+    found: Segmentation,
+    model: Model,
+    options: DetectionOptions,
+    tasks: Tasks,
 ) -> RegionTable:
     regions, parents, layers = found.candidates.regions, found.candidates.parents, found.candidates.layers
     pairs = 1 + len(regions) // (2 * _REGIONS_PER_TASK)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from slickdetect.common.arrays import Floats
 from slickdetect.errors import SceneError
+from slickdetect.geo.lattice import interpolate
 
 Cells = NDArray[np.float32]
 Vector = tuple[float, Floats, Floats]  # a row, then columns and the values at them; indexes count from 0
@@ -27,7 +28,7 @@ class Table:
     columns: Floats
     rows: Floats
     values: Cells
-    _resampled: dict[bytes, tuple[Cells, Cells]] = field(default_factory=dict, compare=False, repr=False)
+    _resampled: dict[bytes, Cells] = field(default_factory=dict, compare=False, repr=False)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Table, (self.columns, self.rows, self.values)
@@ -61,18 +62,13 @@ class Table:
         """A new array of [row, column], or a single row if the table is the same all the way down."""
         key = columns.tobytes()
         if (resampled := self._resampled.get(key)) is None:
-            values = np.array([np.interp(columns, self.columns, row) for row in self.values], np.float32)
-            resampled = values, np.diff(values, axis=0, append=values[-1:])
+            within = columns.clip(self.columns[0], self.columns[-1])
+            resampled = interpolate(self.values, self.columns, within, axis=1)
             self._resampled.clear()
             self._resampled[key] = resampled
-        values, steps = resampled
-        if len(values) == 1:
-            return values.copy()
-        shares, above = np.modf(np.interp(rows, self.rows, np.arange(len(self.rows))))
-        cells: Cells = steps[above.astype(int)]
-        cells *= shares.astype(np.float32)[:, None]
-        cells += values[above.astype(int)]
-        return cells
+        if len(resampled) == 1:
+            return resampled.copy()
+        return interpolate(resampled, self.rows, rows.clip(self.rows[0], self.rows[-1]), axis=0)
 
 
 @dataclass(frozen=True)

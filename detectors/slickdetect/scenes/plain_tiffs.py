@@ -3,13 +3,16 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slickdetect.errors import SceneError, unreadable_as_scene_error
 from slickdetect.geo.datasets import Dataset, Source
+
+if TYPE_CHECKING:
+    import tifffile
 
 logging.getLogger("tifffile").disabled = True  # It remarks on tags that are GDAL's business.
 
@@ -28,17 +31,24 @@ class PlainRows:
 
 
 def plain_rows(dataset: Dataset, source: Source) -> PlainRows | None:
+    """Where the rows lie, if they are uncompressed and back to back."""
     if dataset.driver != "GTiff" or dataset.compression is not None or dataset.count > 1:
         return None
+    page, dtype = first_page(source), np.dtype(dataset.dtypes[0])
+    if page is None or (page.shape, page.dtype, page.parent.byteorder) != (dataset.shape, dtype, "<"):
+        return None
+    if any(page.dataoffsets[:1]) and page.is_final and sum(page.databytecounts) == page.nbytes:
+        return PlainRows(source.path, (source.span[0] if source.span else 0) + page.dataoffsets[0], dtype)
+    return None
+
+
+def first_page(source: Source) -> "tifffile.TiffPage | None":
+    """The first directory of a TIFF that GDAL has accepted; None if tifffile cannot parse it."""
     import tifffile
 
     start, size = source.span or (0, None)
     try:
         with tifffile.TiffFile(source.path, offset=start, size=size, is_lsm=False, is_ndpi=False) as file:
-            page, dtype = file.pages.first, np.dtype(dataset.dtypes[0])
-            is_same = (page.shape, page.dtype) == (dataset.shape, dtype) and file.byteorder == "<"
-            if is_same and page.is_final and page.dataoffsets[0] and sum(page.databytecounts) == page.nbytes:
-                return PlainRows(source.path, start + page.dataoffsets[0], dtype)
-    except Exception:  # GDAL has accepted the file, and will read it.
+            return file.pages.first
+    except Exception:  # GDAL will read it all the same.
         return None
-    return None

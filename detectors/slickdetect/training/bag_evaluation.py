@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from slickdetect.evaluation.folds import CV_RUNS, batch_folds, random_folds
-from slickdetect.evaluation.protocols import Evaluation, Progress
+from slickdetect.common.arrays import Flags, Floats
+from slickdetect.evaluation.folds import fold_plans
+from slickdetect.evaluation.protocols import Evaluation, Progress, cross_validate
+from slickdetect.learners import make_learner
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import fit_learner
 
@@ -12,19 +14,11 @@ def evaluate_bags(
     name: str, examples: Examples, protocol: str, seed: int = 0, progress: Progress | None = None
 ) -> Evaluation:
     """As `evaluation.protocols.evaluate`. The learner sees these examples alone."""
-    random = np.random.default_rng(seed)
-    if protocol == "cv":
-        plans = [random_folds(examples.is_oil, random) for _ in range(CV_RUNS)]
-    else:
-        plans = [batch_folds(examples.is_oil, examples.batch)]
-    evidence = np.full((len(plans), len(examples.is_oil)), -np.inf)
-    turns = [(run, fold) for run, plan in enumerate(plans) for fold in np.unique(plan)]
-    for done, (run, fold) in enumerate(turns):
-        if progress:
-            progress(done, len(turns))
-        is_tested = plans[run] == fold
+
+    def held_out(is_tested: Flags) -> Floats:
         learner, tested = fit_learner(name, examples.select(~is_tested), seed), examples.select(is_tested)
-        if len(tested.features):
-            evidence[run, is_tested] = tested.best(learner.decision_function(tested.features))
-    folds = len(turns) // len(plans)
-    return Evaluation(examples.is_oil, evidence, learner.textbook_threshold, examples.batch, folds, seed)
+        return tested.best(learner.decision_function(tested.features) if len(tested.bag) else np.zeros(0))
+
+    plans = fold_plans(protocol, examples.is_oil, examples.batch, seed)
+    evidence, threshold = cross_validate(held_out, plans, progress), make_learner(name).textbook_threshold
+    return Evaluation(examples.is_oil, evidence, threshold, examples.batch, len(np.unique(plans[0])), seed)

@@ -7,7 +7,7 @@ import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.errors import TrainingError
-from slickdetect.learners import NearestNeighbour, Shrink, make_learner
+from slickdetect.learners import make_learner
 from slickdetect.learners.base import Learner
 from slickdetect.model import Model
 from slickdetect.model.networks import shipped_networks
@@ -15,10 +15,6 @@ from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 
 DEFAULT_RECALL = 0.85
-# Weak tests drown strong ones.
-_SHRINK_LEAST_G = 0.75
-# In 1-NN's metric, against 1 for every other feature.
-_APPEARANCE_WEIGHT = 16.0
 # Selection keeps only negatives near the boundary. Without some others, plain sea is far from every example
 # and its evidence drifts back towards a half.
 _ANCHOR_EVERY = 8
@@ -27,15 +23,15 @@ _DECEPTIVE_FROM = -2.0
 
 
 def fit_learner(name: str, examples: Examples, seed: int = 0) -> Learner:
-    """An oil bag teaches through the region in it that looks most like oil."""
+    """Multiple-instance learning: an oil bag teaches through the region in it that looks most like oil."""
+    learner = make_learner(name, seed).for_regions(examples.feature_names)
     is_oil, is_verdict = examples.is_oil[examples.bag], examples.is_verdict[examples.bag]
     rows = examples.is_leading | ~is_oil
-    if name == "1nn":
+    if learner.is_instance_based:
         # A mislabelled example would rule its whole neighbourhood, so those that look wrong stay out.
         credible = is_verdict | ((examples.appearance > 0) == is_oil)
         deceptive = is_verdict & ~is_oil & (examples.appearance > _DECEPTIVE_FROM)
         rows = (examples.is_leading & credible) | deceptive
-    learner = _unfitted(name, examples.feature_names, seed)
     if is_verdict.all() and "select" in learner.get_params():
         learner.set_params(select=False)  # It may drop no label, and would take quadratic time over that.
     keep, names = is_verdict | (examples.bag % _ANCHOR_EVERY == 0), examples.names[examples.bag[rows]]
@@ -83,12 +79,3 @@ def evidence_for_recall(oil_evidence: Array, recall: float) -> float:
     found = oil_evidence[np.isfinite(oil_evidence)]
     needed = np.sort(found)[max(len(found) - int(np.ceil(recall * len(oil_evidence))), 0)]
     return float((needed + np.max(found, where=found < needed, initial=needed - 1)) / 2)
-
-
-def _unfitted(name: str, feature_names: tuple[str, ...], seed: int) -> Learner:
-    if name == "shrink":
-        return Shrink(_SHRINK_LEAST_G)
-    if name == "1nn":
-        weights = [_APPEARANCE_WEIGHT if feature == "appearance" else 1.0 for feature in feature_names]
-        return NearestNeighbour(feature_weights=weights, seed=seed)
-    return make_learner(name, seed)

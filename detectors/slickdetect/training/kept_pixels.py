@@ -20,9 +20,8 @@ from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.features import FEATURE_NAMES, features_of
 from slickdetect.regions.grid import BLOCK, LAND_STEP, MAX_CELLS, NO_DATA, Grid
 from slickdetect.regions.grouping import Regions
-from slickdetect.regions.search import load_scene
+from slickdetect.regions.search import loaded_scene
 from slickdetect.regions.threshold import ROW, START, STOP
-from slickdetect.regions.workspace import workspace_for
 from slickdetect.scenes.opening import open_scene
 from slickdetect.training.levels import searched_levels
 
@@ -55,10 +54,9 @@ class KeptPixels:
         """Reads the scene as detection does. Raises SceneError."""
         with tempfile.TemporaryDirectory() as unpacked:
             scene = open_scene(path, options, Path(unpacked))
-            grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
-            wanted = {tile for outline in outlines for tile in _window(grid, outline).tiles()}
-            with workspace_for(grid) as workspace:
-                load_scene(scene, workspace, options, Tasks())
+            with loaded_scene(scene, options, Tasks()) as (workspace, _):
+                grid = workspace.grid
+                wanted = {tile for outline in outlines for tile in _window(grid, outline).tiles()}
                 tiles = {tile: _packed(workspace.levels, workspace.land, *tile) for tile in wanted}
         return cls(grid, scene.units is Units.PICTURE, tiles)
 

@@ -5,9 +5,14 @@ import zipfile
 import numpy as np
 import pytest
 
+from slickdetect.evaluation.tables.labels import read_labels
 from slickdetect.outputs.exports import to_csv
+from slickwatch.labels import LabelError
 from slickwatch.labels.examples import labelled_examples
+from slickwatch.labels.opinions import verdict_named
 from slickwatch.labels.pixels import measure_again
+from slickwatch.labels.records import parse_records
+from slickwatch.store.labels import Kind
 from tests.support.labelling import SLICKS, region_on
 
 NOTE = '=SUM(A1); "thick",\nand long'
@@ -124,3 +129,13 @@ def test_an_archive_with_damaged_pixels_is_refused_whole(desk, elsewhere, region
     elsewhere.cli("labels", "import", desk.folder / "bad.zip", code=2)
     assert "damaged" in elsewhere.errors
     assert elsewhere.verdicts() == {}
+
+
+def test_an_import_understands_the_verdicts_of_an_evaluation_table():
+    words = ["Positive", "negative", "Y", "-1", "1,0", "Not oil", "rain cell", "maybe"]
+    as_imported = [{"oil": True, "look-alike": False}.get(verdict_named(word)) for word in words]
+    assert as_imported == [True, False, True, False, True, False, False, None]
+    assert read_labels(words, list(range(len(words))), "label", None) == as_imported
+    assert {verdict_named(kind) for kind in Kind} == {"look-alike"}
+    with pytest.raises(LabelError, match="1, 0 and -1"):
+        parse_records(b"file,verdict\na,1\nb,0\nc,-1\n")

@@ -3,18 +3,17 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from slickdetect.common.delimited import Row, filled, lines_of, read_rows, split_rows
 from slickdetect.errors import TrainingError, UsageError
 from slickdetect.evaluation.tables.numbers import is_missing, looks_numeric
 
 _MAX_FILE_MB = 256
 _DELIMITERS = "\t;|, "  # in order of preference: a table split by semicolons may well hold commas
 _SAMPLE_ROWS = 200
-
-Row = tuple[int, list[str]]  # line number, cells
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,8 @@ class Grid:
 def read_grid(path: Path) -> Grid:
     lines = _read_lines(path)
     delimiter = max(_DELIMITERS, key=lambda candidate: _fitness(lines, candidate))
-    try:
-        rows = list(_rows(lines, delimiter))
-    except csv.Error as error:
-        raise TrainingError(f"a quotation mark is never closed ({error})") from None
-    if not rows:
+    if not (rows := read_rows(lines, delimiter, TrainingError)):
         raise TrainingError("it is empty")
-    if rows[-1][1][-1].endswith("\n"):
-        raise TrainingError(f"a quotation mark after line {rows[-2][0] if rows[1:] else 0} is never closed")
     widths = Counter(len(cells) for _, cells in rows)
     width = max(widths, key=lambda each: (widths[each], each))
     if width < 2:
@@ -101,22 +94,13 @@ def _read_lines(path: Path) -> list[str]:
         raise TrainingError(str(error.strerror)) from None
     if "\0" in text:
         raise TrainingError("it is not plain text: save it as CSV in UTF-8")
-    return [line + "\n" for line in text.split("\n")]
-
-
-def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """Without blank rows and comments."""
-    source = (line.strip() + "\n" for line in lines) if delimiter == " " else lines
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        if any(map(str.strip, cells)) and not (cells[0].startswith("#") and _filled(cells) == 1):
-            yield reader.line_num, cells
+    return lines_of(text)
 
 
 def _fitness(lines: list[str], delimiter: str) -> tuple[bool, bool]:
     """Whether most of the first rows are split with a number in a cell of its own, and split at all."""
     try:
-        rows = [cells for _, cells in _rows(lines[:_SAMPLE_ROWS], delimiter)]
+        rows = [cells for _, cells in split_rows(lines[:_SAMPLE_ROWS], delimiter)]
     except csv.Error:
         return False, False
     split = [cells for cells in rows if len(cells) > 1]
@@ -125,14 +109,10 @@ def _fitness(lines: list[str], delimiter: str) -> tuple[bool, bool]:
     )
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
 def _is_title(cells: list[str], width: int) -> bool:
     if looks_numeric(cells[0]):
         return False
-    return _filled(cells) < 2 or (2 * _filled(cells) < width and not any(map(looks_numeric, cells[2:])))
+    return filled(cells) < 2 or (2 * filled(cells) < width and not any(map(looks_numeric, cells[2:])))
 
 
 def _numbers_the_columns(rows: list[Row]) -> bool:
@@ -156,6 +136,6 @@ def _is_header(rows: list[Row]) -> bool:
 
 def _fitted(row: Row, width: int) -> list[str]:
     line, cells = row
-    if len(cells) < width or _filled(cells[width:]):
+    if len(cells) < width or filled(cells[width:]):
         raise TrainingError(f"line {line} has {len(cells)} cells and most lines have {width}")
     return cells if len(cells) == width else cells[:width]

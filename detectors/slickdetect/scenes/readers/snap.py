@@ -1,7 +1,6 @@
 """What ESA's SNAP puts in a GeoTIFF where GDAL's GTiff driver does not look."""
 
 import re
-import struct
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +10,8 @@ import numpy as np
 
 from slickdetect.common import limits
 from slickdetect.common.arrays import Floats
+from slickdetect.geo.datasets import Source
+from slickdetect.scenes.plain_tiffs import first_page
 from slickdetect.scenes.readers.bands import BandInfo
 from slickdetect.scenes.readers.xml_files import esa_time
 
@@ -29,8 +30,10 @@ class SnapHeader:
 
 def read_snap_header(path: Path) -> SnapHeader:
     """Empty for a TIFF from anywhere else."""
+    if (page := first_page(Source(path))) is None:
+        return SnapHeader()
+    order, tags = page.parent.byteorder, {tag.code: (tag.count, tag.valueoffset) for tag in page.tags}
     with path.open("rb") as file:
-        order, tags = _directory(file)
         dimap = ""
         if _DIMAP_TAG in tags:
             count, offset = tags[_DIMAP_TAG]
@@ -50,18 +53,6 @@ def read_snap_header(path: Path) -> SnapHeader:
         name=_field(dimap, "DATASET_NAME"),
         tie_points=tie_points,
     )
-
-
-def _directory(file: BinaryIO) -> tuple[str, dict[int, tuple[int, int]]]:
-    """The byte order, and each tag's count and offset, of a TIFF or BigTIFF that GDAL has opened."""
-    head = file.read(16)
-    order = "<" if head.startswith(b"II") else ">"
-    is_big = b"+" in head[2:4]
-    file.seek(struct.unpack_from(order + ("Q" if is_big else "I"), head, 8 if is_big else 4)[0])
-    counter, entry = (struct.Struct(order + form) for form in (("Q", "HHQQ") if is_big else ("H", "HHII")))
-    (count,) = counter.unpack(file.read(counter.size))
-    entries = entry.iter_unpack(file.read(count * entry.size))
-    return order, {tag: (count, offset) for tag, _, count, offset in entries}
 
 
 def _field(xml: str, tag: str) -> str:
