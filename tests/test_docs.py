@@ -79,3 +79,16 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_architecture_page_names_exactly_the_folders_of_both_packages():
+    folders = {
+        f"{folder.relative_to(package.parent)}/"
+        for package in (ROOT / "daemon" / "slickwatch", ROOT / "detectors" / "slickdetect")
+        for file in package.rglob("*")
+        if file.is_file() and "__pycache__" not in file.parts
+        for folder in file.parents
+        if package in folder.parents
+    }
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    assert set(re.findall(r"`(slick(?:watch|detect)/[\w/]+/)`", page)) == folders
