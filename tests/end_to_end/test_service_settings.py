@@ -1,6 +1,5 @@
 """Services that need settings of their own."""
 
-import csv
 import ctypes
 import json
 import shutil
@@ -12,13 +11,10 @@ from slickwatch.store import Store
 from tests.support.service import Service, plain_subscriber, slickwatch, wait_for
 
 
-def test_real_oil_chips_reach_a_plain_subscriber(shared_data, tmp_path):
-    with (shared_data / "chips" / "labels.csv").open() as table:
-        chips = [row["file"] for row in csv.DictReader(table) if row["label"] == "oil"][::50]
+def test_real_oil_chips_reach_a_plain_subscriber(sample_chips, tmp_path):
+    chips = [chip["path"] for chip in sample_chips if chip["is_oil"]][::2]
     with Service(tmp_path, theta=None, workers="2") as service, plain_subscriber(service.publish) as receive:
-        names = [
-            shutil.copy(shared_data / "chips" / chip, service.inbox).rpartition("/")[2] for chip in chips
-        ]
+        names = [shutil.copy(chip, service.inbox).rpartition("/")[2] for chip in chips]
         alerting = {name for name in names if service.wait_for_state(name)["alert"]}
         assert len(alerting) > 0.6 * len(chips)
         assert {receive("alert")["scene"]["name"] for _ in alerting} == alerting

@@ -39,8 +39,8 @@ def test_a_lake_is_searched_when_land_is_not_masked(tmp_path):
     assert detect(tmp_path / "scene.tif", land="none")["alert"]
 
 
-def test_cape_hatteras_is_placed_with_its_land_masked_and_its_calms_do_not_alert(shared_data):
-    report = detect(shared_data / "scenes" / "s1a-hatteras-iw-vv.tiff")
+def test_cape_hatteras_is_placed_with_its_land_masked_and_its_calms_do_not_alert(sample_data):
+    report = detect(sample_data / "scenes" / "s1a-hatteras-iw-vv.tiff")
     assert shape(report["scene"]["footprint"]).contains(shapely.Point(-75.53, 35.25))
     assert 2000 < report["scene"]["land_km2"] < 4500
     # Its oil status is unknown, and it holds one long narrow streak that may well be a discharge.

@@ -1,9 +1,11 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from slickdetect.detection import detect_scene
+from slickdetect.errors import SceneError
 from slickdetect.learners import DEPLOYABLE
 from slickdetect.model import load_model
 from slickdetect.training.examples import Examples
@@ -16,7 +18,7 @@ from slickwatch.retraining.launch import training_lock
 from slickwatch.retraining.run import Request, train
 from slickwatch.settings import load_settings
 from slickwatch.settings.of_home import settings_in_force
-from tests.support.labelling import Desk, chips_of, label_rows, nuisance
+from tests.support.labelling import Desk, label_rows, nuisance
 
 
 @pytest.fixture
@@ -25,15 +27,14 @@ def desk(tmp_path, capsys):
 
 
 @pytest.fixture(scope="module")
-def chips(shared_data):
+def chips(sample_chips):
     """Two sets of real chips that do not overlap: the features of each one's best region, and its class."""
-    model, sets = load_model(), []
-    for oil, no_oil in zip(
-        *(chips_of(shared_data, "GBR", label, 60) for label in ("oil", "no_oil")), strict=True
-    ):
-        rows = [detect_scene(path, model).regions.features[0] for path in oil + no_oil]
-        sets.append((np.array(rows), np.arange(len(rows)) < len(oil)))
-    return sets
+    model, halves = load_model(), ([], [])
+    for chip in sample_chips:
+        with suppress(SceneError):  # It is all land.
+            features = detect_scene(chip["path"], model).regions.features
+            halves[int(chip["overlap_group"][1:]) % 2].extend((row, chip["is_oil"]) for row in features[:1])
+    return [tuple(map(np.array, zip(*half, strict=True))) for half in halves]
 
 
 def run(desk, **asked):
@@ -80,7 +81,7 @@ def test_forty_labels_silence_a_simulated_look_alike_with_every_learner(desk, le
 
 @pytest.mark.parametrize("fault", ["shuffled", "inverted", "every spill denied"])
 def test_wrong_labels_are_refused(desk, chips, fault):
-    rows, is_oil = chips[0]
+    rows, is_oil = map(np.concatenate, zip(*chips, strict=True))
     if fault == "every spill denied":
         rows, said = rows[is_oil], ~is_oil[is_oil]
     else:

@@ -158,8 +158,8 @@ def test_analysis_ready_samples(shared_data, opened):
     )
 
 
-def test_cape_hatteras_has_its_bright_land_masked(shared_data, opened, pixels_of):
-    (path,) = find_scenes(shared_data / "scenes")
+def test_cape_hatteras_has_its_bright_land_masked(sample_data, opened, pixels_of):
+    (path,) = find_scenes(sample_data / "scenes")
     scene = opened(path)
     assert scene.pixel_size_m == pytest.approx((200, 203), abs=1)
     counts = pixels_of(scene)
