@@ -60,7 +60,6 @@ def fuzz(samples, corpus, options):
                 print(f"FAULT {fault} in {sample.file.name}: {error}", flush=True)
 
     for number, sample in enumerate(samples):
-        sample.read()
         (corpus / str(number)).write_bytes(bytes([number]) + sample.good)
     limits = [f"-max_total_time={options.seconds}", "-timeout=30", "-rss_limit_mb=3000", "-max_len=30000"]
     arguments = [sys.argv[0], str(corpus), *limits, f"-artifact_prefix={options.out}/"]

@@ -57,7 +57,10 @@ _DIMAP = """<Dimap_Document><DATASET_NAME>S1B_IW_GRDH_Cal</DATASET_NAME>
 
 @dataclass
 class Sample:
-    """Of a file that is too large to rewrite each time, only the first `head_bytes` are damaged."""
+    """A file that `read` accepts. One that was refused undamaged would test nothing, so that raises here.
+
+    Of a file that is too large to rewrite each time, only the first `head_bytes` are damaged.
+    """
 
     file: Path
     read: Callable[[], object]
@@ -66,6 +69,7 @@ class Sample:
     def __post_init__(self):
         with self.file.open("rb") as file:
             self.good = file.read(self.head_bytes)
+        self.read()
 
     def read_with(self, content):
         """Lets through every exception but a refusal."""
@@ -160,14 +164,14 @@ def real_headers(folder, data):
         scratch.mkdir()
         return partial(open_scene, path, DetectionOptions(), scratch)
 
-    samples = []
+    samples, source = [], next(data.glob("products/*/*.D")).with_suffix(".L")
+    leader = Path(shutil.copyfile(source, folder / source.name))
     for pattern, size, head_bytes in (("*.E1", 149_694_152, 19_962), ("*.D", 68_690_112, 720)):
         source = next(data.glob(f"products/*/{pattern}"))
         path = Path(shutil.copyfile(source, folder / source.name))
         with path.open("r+b") as file:
             file.truncate(size)
         samples.append(Sample(path, opening(path), head_bytes))
-    leader = Path(shutil.copyfile(source.with_suffix(".L"), path.with_suffix(".L")))
     return [*samples, Sample(leader, samples[-1].read, 6000)]
 
 
@@ -177,20 +181,25 @@ def tables(folder):
     texts = {
         "plain.csv": plain.replace("oil", "1").replace("no", "0"),
         "excel.csv": '\ufeffimage;"a b";c;class\r\n' + plain.replace(",", ";").replace(".", ","),
-        "table.arff": "@relation r\n@attribute image numeric\n@attribute 'a' real\n@attribute c numeric\n"
-        "@attribute class {oil,no}\n@data\n" + plain,
+        "titled.tsv": "Regions\n# a comment\nimage\ta\tc\tclass\n" + plain.replace(",", "\t"),
     }
 
-    def read(path):
-        for roles in (Roles(), Roles(batch="1", drop=["2"]), Roles(batch_restart="1", positive="oil")):
-            with suppress(SlickError):
-                table = read_table(path, roles)
-                assert table.X.shape == (len(table.positive), len(table.feature_names))
-                make_learner("shrink").fit(table.X, table.positive)
+    def read(path, roles):
+        table = read_table(path, roles)
+        assert table.X.shape == (len(table.positive), len(table.feature_names))
+        make_learner("shrink").fit(table.X, table.positive)
 
     for name, text in texts.items():
         (folder / name).write_text(text)
-    return [Sample(folder / name, partial(read, folder / name)) for name in texts]
+    return [
+        Sample(folder / name, partial(read, folder / name, roles))
+        for name in texts
+        for roles in (
+            Roles(),
+            Roles(batch="1", drop=["2"]),
+            Roles(batch_restart="1", positive="1" if name == "plain.csv" else "oil"),
+        )
+    ]
 
 
 def replay(folder):
@@ -202,6 +211,8 @@ def replay(folder):
     def read(path):
         header = json.loads(answer(outbox, path.read_bytes())[0])
         assert header["status"] in ("ok", "reset", "pruned", "error")
+        if header["status"] == "error":
+            raise SlickError(header)
 
     for number, request in enumerate(requests):
         (folder / f"{number}.json").write_text(json.dumps(request))
