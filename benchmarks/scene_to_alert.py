@@ -24,7 +24,7 @@ import zmq
 from benchmarks.inputs import SCENES, SHARED, marked_copy
 from slickwatch.service.child import ChildService
 
-BASELINE = SHARED / "tools" / "baseline.py"
+BASELINE = Path(__file__).with_name("baseline.py")
 PATIENCE_MS = 120_000
 
 
@@ -86,9 +86,7 @@ def yardstick(scene):
                     pass
         return {"baseline_s": time.perf_counter() - start}
     image = [next(scene.glob("measurement/*.tiff")), "10"] if scene.is_dir() else [scene]
-    return (
-        json.loads(subprocess.check_output([sys.executable, BASELINE, *image])) if BASELINE.is_file() else {}
-    )
+    return json.loads(subprocess.check_output([sys.executable, BASELINE, *image]))
 
 
 def measure(folder, kind, count, workers):
@@ -118,11 +116,9 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
-    if not BASELINE.is_file():
-        print(f"no {SHARED}: timing the service alone, and no Sentinel-1 product", file=sys.stderr)
-    for kind in options.scenes or [
-        kind for kind in SCENES if BASELINE.is_file() or not kind.startswith("iw")
-    ]:
+    if not SHARED.is_dir():
+        print(f"no {SHARED}: the Sentinel-1 product is left out", file=sys.stderr)
+    for kind in options.scenes or [kind for kind in SCENES if SHARED.is_dir() or not kind.startswith("iw")]:
         with tempfile.TemporaryDirectory(prefix="slickwatch-benchmark-") as folder:
             figures = measure(Path(folder), kind, options.runs, options.workers)
         print(f"{kind}:", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()), flush=True)
