@@ -1,14 +1,14 @@
-"""Installs into a fresh environment outside the checkout, runs to an alert and opens the console.
+"""Installs into a fresh environment outside the checkout, runs to an alert and opens the console."""
 
-Usage: PYTHON .ci/check_install.py [REQUIREMENT]   (by default, a wheel built from this checkout)
-"""
-
+import argparse
 import json
+import re
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 import urllib.request
 import venv
 from pathlib import Path
@@ -19,13 +19,21 @@ SIMULATE = (
 )
 
 
-def install(folder, requirement):
+def pin_floors(folder):
+    """A constraints file with the lowest version that pyproject.toml allows of each dependency."""
+    declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = ["{}=={}".format(*re.match(r"([\w.-]+)>=([\w.]+)", each).groups()) for each in declared]
+    (folder / "floors.txt").write_text("\n".join(pins))
+    return folder / "floors.txt"
+
+
+def install(folder, requirement, constraints):
     venv.create(folder / "venv", with_pip=True)
     pip = [folder / "venv/bin/pip", "--quiet", "--disable-pip-version-check"]
     if requirement is None:
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT], check=True)
         (requirement,) = folder.glob("*.whl")
-    subprocess.run([*pip, "install", "-c", CHECKOUT / "constraints.txt", requirement], check=True)
+    subprocess.run([*pip, "install", "-c", constraints, requirement], check=True)
 
 
 def fetch(url):
@@ -38,6 +46,21 @@ def fetch(url):
             if time.monotonic() > give_up_at:
                 raise
             time.sleep(0.5)
+
+
+def try_commands(folder):
+    def slickwatch(*arguments):
+        command = [folder / "venv/bin/slickwatch", *arguments]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+    listing = slickwatch("--help")
+    assert listing.returncode == 0, listing.stderr
+    names = re.findall(r"^  (\w+)  ", listing.stdout.partition("Commands:")[2], re.MULTILINE)
+    assert "run" in names, listing.stdout
+    for name in names:
+        assert (shown := slickwatch(name, "--help")).returncode == 0, shown.stderr
+    assert (wrong := slickwatch("run", "--no-such-option")).returncode == 2, wrong.stderr
+    assert "slickwatch[papers]" in slickwatch("paper", "table.csv").stderr
 
 
 def use(folder):
@@ -62,12 +85,22 @@ def use(folder):
             alert = json.loads(line)
             assert alert["features"]
             assert Path(alert["picture"]).is_file()
+            assert alert["id"].encode() in fetch(f"http://{http}/api/queue")
+            assert fetch(f"http://{http}/api/reports/{alert['id']}")
         finally:
             service.terminate()
     assert service.returncode == 0
 
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("requirement", nargs="?", help="by default, a wheel built from this checkout")
+parser.add_argument(
+    "--lowest", action="store_true", help="take the lowest allowed version of each dependency"
+)
+options = parser.parse_args()
 with tempfile.TemporaryDirectory(prefix="slickwatch-install-") as name:
-    install(Path(name), sys.argv[1] if len(sys.argv) > 1 else None)
+    pins = pin_floors(Path(name)) if options.lowest else CHECKOUT / "constraints.txt"
+    install(Path(name), options.requirement, pins)
+    try_commands(Path(name))
     use(Path(name))
 print(f"Installed, alerted and served the console on Python {sys.version.split()[0]}")

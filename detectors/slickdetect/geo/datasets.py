@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 import rasterio
-from rasterio._err import CPLE_BaseError
-from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
+from rasterio.errors import NotGeoreferencedWarning
 
 from slickdetect.common import limits
 from slickdetect.errors import COMPLEX_PRODUCT, SceneError, unreadable_as_scene_error
@@ -87,7 +86,10 @@ def guarded() -> Iterator[None]:
         try:
             with rasterio.Env(session=rasterio.session.DummySession(), **_SETTINGS):
                 yield
-        except (RasterioError, CPLE_BaseError, CRSError, UnicodeDecodeError) as error:
+        except Exception as error:
+            # GDAL's errors have no public base class, so they are known by their package.
+            if not (type(error).__module__.startswith("rasterio.") or isinstance(error, UnicodeDecodeError)):
+                raise
             cause: BaseException = error
             while cause.__cause__:
                 cause = cause.__cause__
