@@ -28,6 +28,10 @@ class ModelError(UsageError):
     """A model file cannot be used."""
 
 
+class OutdatedClassifierError(ModelError):
+    """A pixel classifier was saved under earlier features, and cannot be taught again."""
+
+
 class TrainingError(SlickError):
     """Examples cannot be learned from or evaluated."""
 

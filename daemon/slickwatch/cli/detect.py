@@ -57,7 +57,10 @@ def detect(
     from slickwatch.cli.batch import Input, detect_all
     from slickwatch.settings.in_force import InForce
 
-    detector = InForce(settings, _choices(settings)).detector
+    in_force = InForce(settings, _choices(settings))
+    if in_force.mute_problem:
+        tell(in_force.mute_problem)
+    detector = in_force.detector
     if out:
         _make_folder(out)
     found = [_named_scenes(Path(path)) for path in paths]

@@ -44,7 +44,10 @@ def check(
         raise UsageError(f"keep_scenes_days is set, but this user may not delete from {inbox}")
     _, own_key = checked_keys(settings, found)
     check_token(settings)
-    detector = InForce(settings, {}).detector
+    in_force = InForce(settings, {})
+    if in_force.mute_problem:
+        tell(in_force.mute_problem)
+    detector = in_force.detector
     for name, setting in settings.described().items():
         if setting["source"] != Source.DEFAULT:
             print(printable(f"  {name:<19} {setting['value']} ({setting['source']})"))

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from slickdetect.detection import detect_scene
@@ -114,7 +114,8 @@ class Muting:
         with self._context.store() as store:
             settings, places = self._context.settings(store), self._context.places(store, place.scene_id)
             table = stored_table(store, place.report_id or "")
-        path, options = source_of(place.scene_id, places), settings.detection_options()
+        path = source_of(place.scene_id, places)
+        options = replace(settings.detection_options(), mute_classifier=None)
         if table is None:
             table = detect_scene(path, load_model(settings.model), options).regions
         surface, found = open_surface(path, options), []

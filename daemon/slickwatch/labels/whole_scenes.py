@@ -42,7 +42,7 @@ def search_images(
 
 def _search(image: LabelledImage, options: DetectionOptions) -> list[Entry]:
     """A label for each marked slick and one for the rest; or one for the whole."""
-    found = detect_scene(image.path, load_model(), replace(options, theta=1))
+    found = detect_scene(image.path, load_model(), replace(options, theta=1, mute_classifier=None))
     about, table = found.report["scene"], found.regions
     scene = SearchedScene(about["id"], image.name, None, table)
     marked = []

@@ -145,6 +145,7 @@ class MainLoop:
             *self._dispatcher.problems(),
             self._in_force.problem,
             self._in_force.reload_problem,
+            self._in_force.mute_problem,
             self._exporter.problem,
             health.stalled_deliveries(self._store, settings.settle),
             health.silent_feed(self._store, self._home, settings.silent_after_hours),

@@ -1,11 +1,11 @@
 """The model and theta that settings put in force, and how a running service follows changes to them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from slickdetect.detection import check_inputs
-from slickdetect.errors import UsageError
+from slickdetect.errors import OutdatedClassifierError, UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
 from slickdetect.reports.report import theta_in_force
@@ -78,7 +78,13 @@ class InForce:
     def _adopt(self, settings: Settings) -> None:
         model_file = _file_state(settings.model)
         detector = Detector.of(settings)
-        check_inputs(detector.model, detector.options)
+        mute_problem = None
+        try:
+            check_inputs(detector.model, detector.options)
+        except OutdatedClassifierError as error:  # An upgrade must not stop the watch.
+            detector = replace(detector, options=replace(detector.options, mute_classifier=None))
+            mute_problem = f"no classifier mutes: {error}"
+        self.mute_problem: str | None = mute_problem
         self.settings: Settings = settings
         self.detector: Detector = detector
         self._model_file: int | None = model_file

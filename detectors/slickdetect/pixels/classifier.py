@@ -1,7 +1,8 @@
 """A taught tree with its classes, and its file: versioned JSON that is checked when read."""
 
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,11 +12,12 @@ from blake3 import blake3
 
 from slickdetect.common.arrays import Array
 from slickdetect.common.files import replacing
-from slickdetect.errors import SceneError
+from slickdetect.errors import ModelError, OutdatedClassifierError, SceneError, UsageError
 from slickdetect.learners.stored import field, load, numbers, require
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.pixels.classes import PixelClass, check_distinct
 from slickdetect.pixels.features import FEATURE_NAMES, FEATURE_VERSION
+from slickdetect.pixels.reteaching import retaught_tree
 from slickdetect.pixels.surface import Kind, Surface
 
 _FORMAT = "slickwatch-pixel-classifier"
@@ -31,6 +33,7 @@ class Classifier:
     classes: tuple[PixelClass, ...]
     tree: Array  # flat, as in learners.trees.flat; a leaf answers a class's id
     cell_m: tuple[float, float]  # the smallest and largest cells that it was taught on
+    feature_version: int = FEATURE_VERSION  # `load_classifier` returns no other
 
     @cached_property
     def id(self) -> str:
@@ -76,7 +79,7 @@ class Classifier:
         require(isinstance(state, dict) and state.get("format") == _FORMAT, "it is not a pixel classifier")
         for key, ours in (("version", _VERSION), ("feature_version", FEATURE_VERSION)):
             theirs = field(state, key, int)
-            require(theirs == ours, f"its {key} is {theirs}, not {ours}: upgrade slickwatch")
+            require(1 <= theirs <= ours, f"its {key} is {theirs}, not {ours}: upgrade slickwatch")
         require(field(state, "kind", str) in tuple(Kind), f"its kind is none of {', '.join(Kind)}")
         kind = Kind(state["kind"])
         classes = tuple(
@@ -88,8 +91,12 @@ class Classifier:
         check_distinct(classes)
         smallest, largest = numbers(state, "cell_m", 2).tolist()
         require(0 < smallest <= largest, "'cell_m' must be a range of sizes")
-        tree = _flat_tree(_objects(state, "nodes"), FEATURE_NAMES[kind], {each.id for each in classes})
-        return cls(kind=kind, classes=classes, tree=tree, cell_m=(smallest, largest))
+        nodes, version = _objects(state, "nodes"), state["feature_version"]
+        # Earlier features are known only by the names in the file.
+        in_file = tuple(dict.fromkeys(field(node, "feature", str) for node in nodes if "class" not in node))
+        names = FEATURE_NAMES[kind] if version == FEATURE_VERSION else in_file
+        tree = _flat_tree(nodes, names, {each.id for each in classes})
+        return cls(kind=kind, classes=classes, tree=tree, cell_m=(smallest, largest), feature_version=version)
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -97,7 +104,30 @@ class Classifier:
 
 
 def load_classifier(path: Path) -> Classifier:
-    return load(path, "classifier", Classifier.from_dict, _MAX_FILE_MB)
+    """Raises ModelError. One that was saved under earlier features is taught again from its project."""
+    saved = load(path, "classifier", Classifier.from_dict, _MAX_FILE_MB)
+    return saved if saved.feature_version == FEATURE_VERSION else _retaught(path.absolute(), saved)
+
+
+@lru_cache(maxsize=8)
+def _retaught(path: Path, saved: Classifier) -> Classifier:
+    """The new tree is kept beside the file, to outlive the project. The file stays as it is, because only
+    its own tree can be found in the journal at the next change of features.
+    """
+    node_values = saved.tree[:, 1].tolist()
+    tree_id = blake3(orjson.dumps([saved.feature_version, node_values])).hexdigest(8)
+    kept = path.with_name(f".{tree_id}.features-{FEATURE_VERSION}.json")
+    with suppress(ModelError):
+        return replace(saved, tree=load_classifier(kept).tree, feature_version=FEATURE_VERSION)
+    if (tree := retaught_tree(path.parent, saved.feature_version, node_values)) is None:
+        raise OutdatedClassifierError(
+            f"the classifier {path} was taught on earlier features, and no project beside it still has all "
+            "of its clicks and images: open its project, and save or deploy it again"
+        )
+    classifier = replace(saved, tree=tree, feature_version=FEATURE_VERSION)
+    with suppress(UsageError):  # In a read-only folder, each process does the work once.
+        classifier.save(kept)
+    return classifier
 
 
 def _objects(state: dict[str, Any], key: str) -> list[dict[str, Any]]:

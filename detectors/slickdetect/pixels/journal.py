@@ -13,6 +13,8 @@ from slickdetect.pixels.features import FEATURE_VERSION
 
 Event = dict[str, Any]
 
+JOURNAL_NAME = "project.jsonl"
+
 _HEADER = {"format": "slickwatch-pixel-project", "version": 1, "feature_version": FEATURE_VERSION}
 
 
@@ -28,8 +30,8 @@ class Journal:
         except OSError as error:
             raise TeachingError(f"cannot open the project {path.parent}: {error.strerror}") from None
 
-    def start(self) -> list[Event]:
-        """Takes the lock and returns the changes so far."""
+    def start(self) -> tuple[int, list[Event]]:
+        """Takes the lock, and returns what `read_journal` does."""
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -41,13 +43,7 @@ class Journal:
             self.append(_HEADER)
             sync(self.path.parent)
             sync(self.path.parent.parent)
-            return []
-        header, *events = (self._parse(line, number) for number, line in enumerate(lines or [last], 1))
-        if header.get("format") != _HEADER["format"]:
-            raise TeachingError(f"{self.path} is not a teaching project")
-        if header != _HEADER:
-            raise TeachingError(f"{self.path} was written by another version: upgrade slickwatch")
-        return events
+        return read_journal(self.path)
 
     def append(self, event: Event) -> None:
         line = orjson.dumps(event) + b"\n"
@@ -61,14 +57,29 @@ class Journal:
             raise TeachingError(f"cannot write {self.path}: {error.strerror}") from None
         self._length += len(line)
 
-    def damaged(self, line_number: int) -> TeachingError:
-        return TeachingError(f"line {line_number} of {self.path} is damaged: mend or remove that line")
-
     def close(self) -> None:
         self._file.close()
 
-    def _parse(self, line: bytes, number: int) -> Event:
-        try:
-            return dict(orjson.loads(line))
-        except (ValueError, TypeError):
-            raise self.damaged(number) from None
+
+def read_journal(path: Path) -> tuple[int, list[Event]]:
+    """The version of the features that the project began with, and its changes so far. It needs no lock."""
+    *lines, last = path.read_bytes().split(b"\n")
+    header, *events = (_parse(path, line, number) for number, line in enumerate(lines or [last], 1))
+    if header.get("format") != _HEADER["format"]:
+        raise TeachingError(f"{path} is not a teaching project")
+    versions = [each.get("feature_version", 1) for each in (header, *events)]
+    is_known = all(version in range(1, FEATURE_VERSION + 1) for version in versions)
+    if header.get("version") != _HEADER["version"] or not is_known:
+        raise TeachingError(f"{path} was written by another version: upgrade slickwatch")
+    return versions[0], events
+
+
+def damaged_line(path: Path, number: int) -> TeachingError:
+    return TeachingError(f"line {number} of {path} is damaged: mend or remove that line")
+
+
+def _parse(path: Path, line: bytes, number: int) -> Event:
+    try:
+        return dict(orjson.loads(line))
+    except (ValueError, TypeError):
+        raise damaged_line(path, number) from None

@@ -8,7 +8,6 @@ reopening. The project keeps a working copy of each image, so an upload or a sce
 
 import threading
 import uuid
-import zipfile
 from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
@@ -16,18 +15,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from slickdetect.common.files import replacing
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.classes import COLOURS, MAX_CLASS_ID, PixelClass, TeachingError, check_distinct
 from slickdetect.pixels.classifier import Classifier
-from slickdetect.pixels.features import Cells
-from slickdetect.pixels.journal import Event, Journal
-from slickdetect.pixels.lessons import Click, Edit, Erasure, Lessons
+from slickdetect.pixels.features import FEATURE_VERSION
+from slickdetect.pixels.journal import JOURNAL_NAME, Event, Journal, damaged_line
+from slickdetect.pixels.lessons import Click, Edit, Lessons
+from slickdetect.pixels.measuring import copy_path, examples_at, load_copy, measure_again
 from slickdetect.pixels.surface import Kind, Surface, open_surface
 
-_EDITS: dict[str, type[Edit]] = {"class": PixelClass, "erase": Erasure, "click": Click}
 _DEFAULTS = DetectionOptions()
 
 
@@ -44,20 +41,24 @@ class Image:
 
 class Project:
     def __init__(self, folder: Path) -> None:
-        """Opens the project in `folder`, or starts one there."""
+        """Opens the project in `folder`, or starts one. Clicks under earlier features are measured again."""
         self.folder = folder
         self._lock = threading.RLock()
-        self._lessons = Lessons()
         self._images: dict[str, Image] = {}  # removed ones too, because their clicks stay
         self._removed: set[str] = set()
-        self._load = lru_cache(maxsize=2)(Surface.load)
-        self._journal = Journal(folder / "project.jsonl")
+        self._load = lru_cache(maxsize=2)(load_copy)
+        self._journal = Journal(folder / JOURNAL_NAME)
         try:
-            for line_number, event in enumerate(self._journal.start(), 2):
+            feature_version, events = self._journal.start()
+            self._lessons = Lessons(feature_version)
+            for line_number, event in enumerate(events, 2):
                 try:
                     self._apply(event)
                 except (LookupError, TypeError, ValueError, TeachingError):
-                    raise self._journal.damaged(line_number) from None
+                    raise damaged_line(self._journal.path, line_number) from None
+            if self._lessons.feature_version != FEATURE_VERSION:
+                examples = measure_again(folder, self._lessons.clicks_not_undone)
+                self._record("measure", feature_version=FEATURE_VERSION, examples=examples)
         except BaseException:
             self.close()
             raise
@@ -112,7 +113,7 @@ class Project:
         with replacing(self._copy_of(image.id)) as partial:
             surface.save(partial)
         with self._lock:
-            clicked = {edit.image_id for edit in self._lessons.edits if isinstance(edit, Click)}
+            clicked = {click.image_id for click in self._lessons.clicks_not_undone}
             for other in self._images.values():
                 if other.kind != image.kind and (other.id in clicked or other.id not in self._removed):
                     self._copy_of(image.id).unlink()
@@ -123,7 +124,7 @@ class Project:
         return image
 
     def remove_image(self, image_id: str) -> None:
-        """What its clicks taught is kept."""
+        """What its clicks taught is kept, until the features change."""
         with self._lock:
             self._record("remove_image", image_id=self._image(image_id).id)
             self._copy_of(image_id).unlink(missing_ok=True)
@@ -131,12 +132,10 @@ class Project:
     def surface(self, image_id: str) -> Surface:
         """What a Viewport shows."""
         image = self._image(image_id)
-        try:
-            return self._load(self._copy_of(image.id))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            raise TeachingError(
-                f"the copy of {image.name} is lost: add it again (its clicks are kept)"
-            ) from None
+        if (surface := self._load(self._copy_of(image.id))) is None:
+            self._load.cache_clear()  # It may be put back.
+            raise TeachingError(f"the copy of {image.name} is lost: add it again (its clicks are kept)")
+        return surface
 
     def click(self, image_id: str, column: float, row: float, class_id: int, size: int = 1) -> Classifier:
         """Teaches the cell at this pixel, or with `size` 3 the 3x3 around it. Returns the new classifier."""
@@ -145,12 +144,7 @@ class Project:
             raise TeachingError("a click's size is 1 or 3")
         if not (0 <= column < surface.width and 0 <= row < surface.height):
             raise TeachingError(f"that is outside the image of {surface.width} x {surface.height} pixels")
-        around = np.arange(size) - size // 2
-        x, y = surface.cell_columns(column) + around, surface.cell_rows(row) + around
-        x, y = x[(x >= 0) & (x < surface.planes.shape[2])], y[(y >= 0) & (y < surface.planes.shape[1])]
-        features = Cells(surface, x, y[:, None]).features()
-        examples = features[~np.isnan(features[..., 0])].tolist()
-        if not examples:
+        if not (examples := examples_at(surface, column, row, size)):
             raise TeachingError("the image has no data there")
         with self._lock:
             click = Click(image_id, int(column), int(row), self._class(class_id).id, size, examples)
@@ -169,7 +163,7 @@ class Project:
     def classifier(self) -> Classifier | None:
         """As taught so far. None while there is no click."""
         with self._lock:
-            return self._classifier() if self._lessons.clicks else None
+            return self._classifier() if self._lessons.teaching_clicks else None
 
     def clicks(self, image_id: str | None = None) -> list[Click]:
         """Oldest first: all of them, or those on one image."""
@@ -189,6 +183,7 @@ class Project:
                 ],
                 "images": [asdict(each) | {"clicks": by_image[each.id]} for each in images],
                 "clicks": len(lessons.clicks),
+                "clicks_lost": len(lessons.clicks) - len(lessons.teaching_clicks),
                 "examples": sum(len(click.examples) for click in lessons.clicks),
                 "tree_nodes": classifier.node_count if classifier else 0,
                 "features_used": classifier.features_used if classifier else [],
@@ -197,7 +192,7 @@ class Project:
 
     def _classifier(self) -> Classifier:
         taught_on = [
-            self._images[image_id] for image_id in {click.image_id for click in self._lessons.clicks}
+            self._images[image_id] for image_id in {click.image_id for click in self._lessons.teaching_clicks}
         ]
         sizes = [image.cell_m for image in taught_on]
         return Classifier(
@@ -224,7 +219,7 @@ class Project:
         return self._images[image_id]
 
     def _copy_of(self, image_id: str) -> Path:
-        return self.folder / "images" / f"{uuid.UUID(image_id).hex}.npz"
+        return copy_path(self.folder, image_id)
 
     def _record(self, change: str, **details: object) -> None:
         event = {"change": change, **details}
@@ -232,12 +227,11 @@ class Project:
         self._apply(event)
 
     def _apply(self, event: Event) -> None:
-        match event.pop("change"):
+        match event["change"]:
             case "image":
+                del event["change"]
                 self._images[event["id"]] = Image(**event)
             case "remove_image":
                 self._removed.add(event["image_id"])
-            case "undo":
-                self._lessons.undo()
-            case change:
-                self._lessons.apply(_EDITS[change](**event))
+            case _:
+                self._lessons.replay(event)

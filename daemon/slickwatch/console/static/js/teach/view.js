@@ -82,6 +82,8 @@ export function openTeach(main, signal) {
     }
     fill(tree, h("h3", "Tree"),
       h(".figures", figure(project.clicks, "clicks"), figure(project.examples, "examples"), figure(project.tree_nodes, "nodes")),
+      project.clicks_lost > 0 && h("p.notice",
+        `An upgrade changed the features, and ${project.clicks_lost} of these clicks no longer count, because their image is gone. Add it and click again.`),
       project.features_used.length
         ? h(".chips", project.features_used.map((name) => h("span.chip", name.replace("_", " "))))
         : h("p.faint", "Click one example of each class. Then click only on mistakes."),
