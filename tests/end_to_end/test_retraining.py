@@ -64,7 +64,7 @@ def alerts(service, store, chips, run):
     control, before, after = load_model(), 0, 0
     for scene in deliver(service, chips):
         report, features = (
-            store.results.report(scene["report_id"], load_model()),
+            store.results.report(scene["report_id"]),
             unmuted_features(store, scene["report_id"], load_model()),
         )
         assert report["model"]["id"] == run["model_id"]
