@@ -76,7 +76,7 @@ def test_selection_drops_no_operators_label(shipped):
 def test_real_chips_are_measured_as_they_were_for_training(shared_data, shipped):
     """Fails when a change to the regions or measures calls for training the shipped models again."""
     measured = slice(FEATURE_NAMES.index("screen"))
-    alerts = {True: [], False: []}
+    alerts, drifts = {True: [], False: []}, []
     for bag in np.flatnonzero(shipped.is_reference)[::40]:
         is_oil = bool(shipped.is_oil[bag])
         chip = shared_data / "chips" / ("oil" if is_oil else "no_oil") / f"{shipped.names[bag]}.jpg"
@@ -88,6 +88,8 @@ def test_real_chips_are_measured_as_they_were_for_training(shared_data, shipped)
         alerts[is_oil].append(found.report["alert"])
         if len(found.regions):
             differences = shipped.features[shipped.bag == bag, measured] - found.regions.features[0, measured]
-            assert np.median(abs(differences), axis=1).min() < 0.01
+            drifts.append(abs(differences)[abs(differences).sum(axis=1).argmin()])
+    largest = dict(zip(FEATURE_NAMES[measured], np.max(drifts, axis=0).tolist(), strict=True))
+    assert {name: drift for name, drift in largest.items() if drift > 0.01} == {}
     assert np.mean(alerts[True]) > 0.75
     assert np.mean(alerts[False]) < 0.05
