@@ -38,6 +38,7 @@ class TrainingError(SlickError):
 
 @contextmanager
 def unreadable_as_scene_error() -> Iterator[None]:
+    """Turns an OSError into a SceneError."""
     try:
         yield
     except OSError as error:

@@ -58,13 +58,14 @@ def blot(
     """The outline of a spill that has spread."""
     angles, waves = np.linspace(0, 2 * np.pi, 720, endpoint=False), np.arange(2, 60)[:, None]
     ripples = random.standard_normal(waves.shape) / waves ** random.uniform(0.7, 1.4)
-    bumps = (ripples * np.sin(waves * angles + random.uniform(0, 7, waves.shape))).sum(axis=0)
-    radii = radius_px * np.exp(0.6 * raggedness * bumps / bumps.std())
+    wobble = (ripples * np.sin(waves * angles + random.uniform(0, 7, waves.shape))).sum(axis=0)
+    radii = radius_px * np.exp(0.6 * raggedness * wobble / wobble.std())
     outline: Array = middle + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     return outline
 
 
-def darken(decibels: Array, outline: Array, depth_db: float, blur_px: float = 0) -> None:
+def darken(decibels: Array, outline: Array, damping_db: float, blur_px: float = 0) -> None:
+    """Damps `decibels` [row, column] in place, inside `outline` [vertex, (column, row)]."""
     margin = int(3 * blur_px) + 2
     left, top = np.maximum(outline.min(axis=0).astype(int) - margin, 0)
     right, bottom = np.maximum(outline.max(axis=0).astype(int) + margin, 0)
@@ -75,7 +76,7 @@ def darken(decibels: Array, outline: Array, depth_db: float, blur_px: float = 0)
     cv2.fillPoly(cover, [np.rint((outline - (left, top)) * 16).astype(np.int32)], 1.0, shift=4)
     if blur_px:
         cover = cv2.GaussianBlur(cover, (0, 0), blur_px)
-    window -= depth_db * cover
+    window -= damping_db * cover
 
 
 def speckled(decibels: Array, random: np.random.Generator, looks: float = LOOKS) -> Array:

@@ -22,7 +22,7 @@ from slickdetect.regions.measures import MEASURED_NAMES, measure
 from slickdetect.regions.patches import PLANES, SIDE, cut_patches
 from slickdetect.regions.search import loaded_scene
 from slickdetect.scenes.opening import open_scene
-from slickdetect.training.levels import searched_levels
+from slickdetect.training.searching import searched_cells
 
 # The three large sea areas are held out one at a time, and the small ones together.
 FOLDS = ("GBR", "SIN", "JAV", "other")
@@ -129,7 +129,7 @@ class _Found(NamedTuple):
 
 def _examine(levels, is_picture, cell_m=CELL_M):
     levels = np.nan_to_num(np.clip(np.rint(levels), -32000, 32000), nan=NO_DATA)
-    with searched_levels(levels, is_picture, cell_m=(cell_m, cell_m)) as (workspace, candidates):
+    with searched_cells(levels, is_picture, cell_m=(cell_m, cell_m)) as (workspace, candidates):
         if candidates is None:
             return _Found()
         body, features = measure(workspace, candidates.regions, candidates.layers)

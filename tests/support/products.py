@@ -38,13 +38,13 @@ class Slick:
     row: int
     length_px: float = 200
     width_px: float = 14
-    depth_db: float = 7
+    damping_db: float = 7
 
     def factor(self, columns, rows):
         x, y = columns - self.column, rows - self.row
         along, aside = 2 * (0.8 * x + 0.6 * y) / self.length_px, 2 * (0.8 * y - 0.6 * x) / self.width_px
         inside = along**2 + (aside - 1.2 * np.sin(5 * along)) ** 2 < 1
-        return np.where(inside, np.float32(10 ** (-self.depth_db / 10)), np.float32(1))
+        return np.where(inside, np.float32(10 ** (-self.damping_db / 10)), np.float32(1))
 
 
 def speckle(shape, seed=0):

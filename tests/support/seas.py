@@ -10,13 +10,13 @@ from slickdetect.options import DetectionOptions
 from slickdetect.simulation import LOOKS, darken, sea_db, speckled, write_power
 
 
-def sea_with(slicks, size=1000, pixel_m=30.0, seed=0, looks=LOOKS, depth_db=6.0):
+def sea_with(slicks, size=1000, pixel_m=30.0, seed=0, looks=LOOKS, damping_db=6.0):
     """Linear power with a sharp-edged slick in each polygon, given in pixels."""
     random = np.random.default_rng(seed)
     decibels = sea_db((size, size), pixel_m, random)
     for slick in slicks:
         # OpenCV also fills the pixels that the outline only touches.
-        darken(decibels, shapely.get_coordinates(slick.buffer(-0.4).exterior) - 0.5, depth_db)
+        darken(decibels, shapely.get_coordinates(slick.buffer(-0.4).exterior) - 0.5, damping_db)
     return speckled(decibels, random, looks)
 
 

@@ -19,6 +19,7 @@ def file_state(paths: Iterable[Path]) -> FileState:
 
 
 def sync(path: Path) -> None:
+    """Forces a file's content, or a folder's entries, onto the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

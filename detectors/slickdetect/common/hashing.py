@@ -18,10 +18,12 @@ class Piece(NamedTuple):
 
 
 def content_id(files: Iterable[Path]) -> str:
+    """One id for the bytes of these files, in this order."""
     return joined(map(piece_hash, pieces(files)))
 
 
 def joined(hashes: Iterable[bytes]) -> str:
+    """The id that the pieces' hashes make together."""
     return blake3(b"".join(hashes)).hexdigest(16)
 
 

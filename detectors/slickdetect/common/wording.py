@@ -14,25 +14,30 @@ def region_number(feature: Json) -> int:
 
 
 def acquired(report: Json) -> datetime | None:
+    """When the report's scene was acquired, in UTC, if that is known."""
     text = report["scene"]["acquired"]
     return datetime.fromisoformat(text).astimezone(UTC) if text else None
 
 
 def time_text(report: Json) -> str:
+    """Such as "2027-01-31 14:05:00 UTC", or "time unknown"."""
     time = acquired(report)
     return f"{time:%Y-%m-%d %H:%M:%S} UTC" if time else "time unknown"
 
 
 def longitude_text(lon: float, style: str = ".4f") -> str:
+    """Degrees east as text with E or W, in the number format `style`."""
     lon = (lon + 180) % 360 - 180
     return f"{abs(lon):{style}}°{'' if lon in (0, -180) else 'W' if lon < 0 else 'E'}"
 
 
 def latitude_text(lat: float, style: str = ".4f") -> str:
+    """Degrees north as text with N or S, in the number format `style`."""
     return f"{abs(lat):{style}}°{'' if lat == 0 else 'S' if lat < 0 else 'N'}"
 
 
 def position_text(lon: float, lat: float) -> str:
+    """Latitude first, as mariners write it."""
     return f"{latitude_text(lat)} {longitude_text(lon)}"
 
 
@@ -42,4 +47,5 @@ def score_text(score: float) -> str:
 
 
 def size_text(value: float) -> str:
+    """An area or a length, with fewer decimals the larger it is."""
     return f"{value:,.0f}" if value >= 99.5 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"

@@ -13,11 +13,11 @@ from slickdetect.scenes.scene import Scene
 _SAMPLES_PER_SIDE = 150
 
 
-def wind_at(scene: Scene, sea_levels: Array, incidence_deg: Array) -> Array:
-    """Metres a second, or NaN when the scene is not calibrated."""
+def wind_at(scene: Scene, sea_brightness: Array, incidence_deg: Array) -> Array:
+    """Metres a second from hundredths of a decibel, or NaN when the scene is not calibrated."""
     if not scene.is_sigma0 or scene.incidence is None:
-        return np.full(sea_levels.shape, np.nan)
-    return wind_speed(10 ** (sea_levels / (10 * LEVELS_PER_UNIT)), incidence_deg, scene.polarisation)
+        return np.full(sea_brightness.shape, np.nan)
+    return wind_speed(10 ** (sea_brightness / (10 * LEVELS_PER_UNIT)), incidence_deg, scene.polarisation)
 
 
 def unjudged_shares(scene: Scene, workspace: Workspace) -> tuple[float, float] | None:

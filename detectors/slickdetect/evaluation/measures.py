@@ -47,12 +47,12 @@ class Roc:
 
     @classmethod
     def of(cls, positive: Flags, evidence: Floats) -> Self:
-        levels, level = np.unique(-evidence, return_inverse=True)
+        distinct, rank = np.unique(-evidence, return_inverse=True)
         false, true = (
-            np.cumsum(np.bincount(level[members] + 1, minlength=len(levels) + 1)) / members.sum()
+            np.cumsum(np.bincount(rank[members] + 1, minlength=len(distinct) + 1)) / members.sum()
             for members in (~positive, positive)
         )
-        return cls(np.concatenate([[np.inf], -levels]), false, true)
+        return cls(np.concatenate([[np.inf], -distinct]), false, true)
 
     @property
     def auc(self) -> float:

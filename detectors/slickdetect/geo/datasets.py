@@ -67,6 +67,7 @@ def file_format(path: Path) -> str:
 
 
 def format_of(head: bytes) -> str:
+    """As `file_format`, from a file's first bytes. Raises SceneError."""
     if not head:
         raise SceneError("the file is empty")
     for signature, name in _SIGNATURES.items():

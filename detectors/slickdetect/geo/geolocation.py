@@ -81,5 +81,6 @@ def to_normals(lons: ArrayLike, lats: ArrayLike) -> Floats:
 
 
 def to_degrees(normals: Floats) -> tuple[Floats, Floats]:
+    """Longitudes and latitudes [...] from Earth-centred vectors [..., 3]."""
     x, y, z = normals[..., 0], normals[..., 1], normals[..., 2]
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))

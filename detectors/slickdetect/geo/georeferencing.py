@@ -21,6 +21,7 @@ _RELIEF_M = 100.0
 
 
 def from_affine(transform: Affine, crs: str, width: int, height: int) -> Geolocation:
+    """For `width` x `height` pixels that `transform` maps into `crs`. Raises SceneError."""
     a, b, c, d, e, f = transform[:6]
     if a * e == b * d:
         raise SceneError("the georeferencing is unusable: its transform gives pixels no area")

@@ -28,6 +28,7 @@ def to_wgs84(pixel_geometry: Geometry, geolocation: Geolocation) -> Geometry:
 
 
 def footprint(geolocation: Geolocation, width: float, height: float) -> Geometry:
+    """The outline in WGS84 of an image of `width` x `height` pixels."""
     return unproject(shapely.box(0, 0, width, height), geolocation.to_lonlat, FOOTPRINT_TOLERANCE_PX)
 
 

@@ -52,7 +52,7 @@ def distance_to_land_km(land: Land, lons: ArrayLike, lats: ArrayLike) -> list[fl
     if land == "none":
         return [None] * len(lons)
     tiles, normals = _tiles(land), to_normals(lons, lats)
-    reach = math.degrees(MAX_DISTANCE_KM / EARTH_RADIUS_KM)
+    radius = math.degrees(MAX_DISTANCE_KM / EARTH_RADIUS_KM)
     cosines = np.full(len(lons), -1.0)
     near: dict[tuple[int, int], list[int]] = {}
     for index, (x, y) in enumerate(zip(((lons + 180) % 360).tolist(), (90 - lats).tolist(), strict=True)):
@@ -60,8 +60,8 @@ def distance_to_land_km(land: Land, lons: ArrayLike, lats: ArrayLike) -> list[fl
         if home is not None and home[int(y % 1 * TILE_PX), int(x % 1 * TILE_PX)]:
             cosines[index] = 1
             continue
-        across = reach / max(math.sin(math.radians(min(y, 180 - y) - reach)), reach / 180)
-        for row in range(max(0, math.floor(y - reach)), min(179, int(y + reach)) + 1):
+        across = radius / max(math.sin(math.radians(min(y, 180 - y) - radius)), radius / 180)
+        for row in range(max(0, math.floor(y - radius)), min(179, int(y + radius)) + 1):
             for column in range(math.floor(x - across), int(x + across) + 1):
                 near.setdefault((row, column % 360), []).append(index)
     for (row, column), indexes in near.items():

@@ -65,6 +65,7 @@ class LandTiles:
 
 @lru_cache(maxsize=1)
 def world_tiles() -> LandTiles:
+    """The land mask that ships with the package."""
     with guarded():
         dataset = open_dataset(Source(WORLD_MASK), "GTiff", check_size=False)
     lock = threading.Lock()

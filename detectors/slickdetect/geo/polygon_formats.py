@@ -46,6 +46,7 @@ def source_files(path: Path) -> list[Path]:
 
 
 def source_state(path: Path) -> FileState:
+    """Changes when the file or one of its companions does. Raises UsageError."""
     try:
         return file_state(source_files(path))
     except OSError as error:
@@ -53,6 +54,7 @@ def source_state(path: Path) -> FileState:
 
 
 def read_layers(path: Path) -> Iterator[Layer]:
+    """The layers of a GeoJSON file, a shapefile or a zip, in their own coordinates."""
     if path.exists() and not path.is_file():
         raise UsageError(f"is not a file; {_WANTED}")
     files = source_files(path)

@@ -25,6 +25,7 @@ class NotFittedError(SlickError, ValueError, AttributeError):
 
 
 def as_matrix(X: ArrayLike, width: int | None = None, dtype: type = np.float64) -> NDArray[Any]:
+    """`X` as [row, feature]. Raises ExamplesError."""
     try:
         matrix: NDArray[Any] = np.asarray(X, dtype=dtype)
     except (TypeError, ValueError):
@@ -37,6 +38,7 @@ def as_matrix(X: ArrayLike, width: int | None = None, dtype: type = np.float64) 
 
 
 def per_row(values: ArrayLike, what: str, rows: int, dtype: type | None = None) -> NDArray[Any]:
+    """`values` as [row]. Raises ExamplesError, which calls them `what`."""
     array: NDArray[Any] = np.asarray(values, dtype=dtype)
     if array.shape != (rows,):
         raise ExamplesError(f"{what} must have one value for each of the {rows} rows, not {array.shape}")

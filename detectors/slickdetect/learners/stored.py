@@ -39,11 +39,13 @@ def _parsed(path: Path, from_dict: Callable[[Any], object], _state: FileState) -
 
 
 def require(condition: object, fault: str) -> None:
+    """Raises ModelError with `fault` unless the condition holds."""
     if not condition:
         raise ModelError(fault)
 
 
 def field(stored: Mapping[str, Any], key: str, kind: type[T]) -> T:
+    """A value of exactly this type, except that a whole number passes for a float."""
     value = stored.get(key)
     if kind is float and type(value) is int:
         value = float(value)
@@ -53,6 +55,7 @@ def field(stored: Mapping[str, Any], key: str, kind: type[T]) -> T:
 
 
 def texts(stored: Mapping[str, Any], key: str) -> list[str]:
+    """A list of strings."""
     values = field(stored, key, list)
     require(all(isinstance(value, str) for value in values), f"{key!r} must hold only text")
     return values
@@ -73,6 +76,7 @@ def numbers(stored: Mapping[str, Any], key: str, *shape: int | None) -> NDArray[
 
 
 def indices(stored: Mapping[str, Any], key: str, length: int | None, allowed: range) -> NDArray[np.intp]:
+    """A vector of whole numbers in `allowed`. None allows any length."""
     values = numbers(stored, key, length)
     whole = (values == np.floor(values)) & (values >= allowed.start) & (values < allowed.stop)
     require(whole.all(), f"{key!r} must hold whole numbers from {allowed.start} to {allowed.stop - 1}")

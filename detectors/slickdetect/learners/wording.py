@@ -74,5 +74,6 @@ def vote_reasons(names: Sequence[str], x: Floats, usual: Floats, votes: Floats) 
 
 
 def plain_example(name: str) -> str:
+    """A training example's name as a reason gives it."""
     chip = _SHIPPED_CHIP.fullmatch(name)
     return f"a chip of sea area {chip['sea_area']}" if chip else name

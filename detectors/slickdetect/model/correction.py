@@ -1,4 +1,4 @@
-"""What an operator's labels add to a learner's evidence: a smooth bump, up or down, around each."""
+"""What an operator's labels add to a learner's evidence: a radial basis function around each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ _ROWS_AT_ONCE = 1024
 class Correction:
     """A sum of Gaussians. Far from every label it is 0, and the learner speaks alone."""
 
-    # One entry a feature: the distance in it that counts as one standard deviation of a bump
+    # One entry a feature: the distance in it that counts as one standard deviation of a kernel
     widths: Floats
-    # One entry a bump: a labelled region's features, its label's name and verdict, and the bump's height
+    # One entry a kernel: a labelled region's features, its label's name and verdict, and its height
     centres: Floats
     names: list[str]
     is_oil: Flags
@@ -30,10 +30,10 @@ class Correction:
         rows = np.asarray(X)
         blocks = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
         # The last digits of a matrix product depend on how many rows there are.
-        return np.concatenate([self.bumps(block) @ self.heights for block in blocks]).round(9)
+        return np.concatenate([self.kernels(block) @ self.heights for block in blocks]).round(9)
 
-    def bumps(self, X: ArrayLike) -> Floats:
-        """For each row and bump, from 1 at its centre towards 0. A row that lacks a feature is far off."""
+    def kernels(self, X: ArrayLike) -> Floats:
+        """For each row and kernel, from 1 at its centre towards 0. A row that lacks a feature is far off."""
         points, centres = (
             np.clip(np.nan_to_num(np.asarray(each) / self.widths, nan=_FARTHEST), -_FARTHEST, _FARTHEST)
             for each in (X, self.centres)
@@ -46,7 +46,7 @@ class Correction:
     def nearest(self, x: ArrayLike, is_oil: bool) -> str | None:
         """The name of the nearest label with this verdict, if there is one."""
         among = np.flatnonzero(self.is_oil == is_oil)
-        return self.names[among[self.bumps(np.atleast_2d(x))[0, among].argmax()]] if len(among) else None
+        return self.names[among[self.kernels(np.atleast_2d(x))[0, among].argmax()]] if len(among) else None
 
     def to_dict(self) -> dict[str, Any]:
         arrays = {key: getattr(self, key).tolist() for key in ("widths", "centres", "heights")}

@@ -15,6 +15,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def to_geojson(report: Json) -> bytes:
+    """The report as one line of JSON."""
     return json.dumps(report, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
@@ -32,6 +33,7 @@ def to_csv(report: Json) -> bytes:
 
 
 def as_spreadsheet_text(value: str) -> str:
+    """Guarded by an apostrophe where a spreadsheet would take it for a formula."""
     return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
 
 
@@ -49,6 +51,7 @@ def suffixes_for(report: Json) -> list[str]:
 
 
 def write_exports(report: Json, folder: Path, stem: str) -> list[Path]:
+    """Writes every format that suits the report, and returns the files."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for suffix in suffixes_for(report):

@@ -13,6 +13,7 @@ _PIN_COLOURS = {"source": "ff00e1ff", "target": "ffffe100"}
 
 
 def to_kml(report: Json) -> bytes:
+    """The report as a KML document."""
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
     # Viewers take markup in a name for HTML, and would show escapes as they stand.

@@ -45,8 +45,8 @@ def draw_badge(picture: Array, number: int, x: int, y: int, colour: Colour) -> N
     """A region's number, centred on (x, y)."""
     text, half = str(number), _BADGE_HEIGHT // 2
     width = text_width(text, 13)
-    reach = max(half, width // 2 + 3)
-    cv2.rectangle(picture, (x - reach, y - half), (x + reach, y + half), colour, cv2.FILLED)
+    half_width = max(half, width // 2 + 3)
+    cv2.rectangle(picture, (x - half_width, y - half), (x + half_width, y + half), colour, cv2.FILLED)
     put_text(picture, text, x - width // 2, y + 5, 13, BLACK)
 
 

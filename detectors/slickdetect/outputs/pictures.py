@@ -31,7 +31,7 @@ _LEAST_CLOSE_UP_CELLS = 96
 
 def write_overview(backdrop: Backdrop, report: Json, path: Path) -> None:
     """The whole scene, with its regions outlined and numbered."""
-    rows, columns = backdrop.levels.shape
+    rows, columns = backdrop.brightness.shape
     side = _OVERVIEW_PX if max(rows, columns) > _SMALL_OVERVIEW_PX else _SMALL_OVERVIEW_PX
     view = View(backdrop, (0, 0, columns, rows), (side, side))
     left, top = 64 if backdrop.geolocation else MARGIN, 60
@@ -108,7 +108,7 @@ def _window_around(backdrop: Backdrop, pixels: Array) -> tuple[int, int, int, in
     """A square on the ground, moved inside the scene and starting on a whole cell of the land mask."""
     low, high = pixels.min(axis=0) / backdrop.cell_px, pixels.max(axis=0) / backdrop.cell_px
     side_m = max(1.3 * ((high - low) * backdrop.cell_m).max(), _LEAST_CLOSE_UP_CELLS * min(backdrop.cell_m))
-    grid = np.array(backdrop.levels.shape[::-1])
+    grid = np.array(backdrop.brightness.shape[::-1])
     cells = np.minimum(np.ceil(side_m / np.array(backdrop.cell_m) / LAND_STEP) * LAND_STEP, grid)
     start = np.ceil(((low + high - cells) / 2).clip(0, grid - cells) / LAND_STEP) * LAND_STEP
     (left, top), (right, bottom) = start.astype(int), np.minimum(start + cells, grid).astype(int)

@@ -105,10 +105,12 @@ class Sheet:
 
 
 def put_text(picture: Array, text: str, x: int, y: int, size: int, colour: Colour) -> int:
+    """Draws from (x, y) in pixels, and returns the x at which the text ends."""
     return int(cv2.putText(picture, text, (x, y), colour, _FONTS.sans, size, _weight(size))[0][0])
 
 
 def text_width(text: str, size: int) -> int:
+    """In pixels."""
     return int(cv2.getTextSize((0, 0), text, (0, 0), _FONTS.sans, size, _weight(size))[2])
 
 

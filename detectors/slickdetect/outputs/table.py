@@ -42,6 +42,7 @@ COLUMNS = {
 
 
 def region_rows(report: Json) -> Iterator[Row]:
+    """One row for each of the report's features, in their order."""
     scene = report["scene"]
     for feature in report["features"]:
         region = feature["properties"]

@@ -14,7 +14,7 @@ from slickdetect.geo.geolocation import EARTH_RADIUS_KM, Geolocation
 class Backdrop:
     """A scene's working grid. `land` has a value for every LAND_STEP x LAND_STEP cells."""
 
-    levels: Array
+    brightness: Array
     cell_px: tuple[int, int]
     cell_m: tuple[float, float]
     geolocation: Geolocation | None
@@ -72,8 +72,8 @@ def _ground(backdrop: Backdrop, cell: Array) -> tuple[Array, Array | None, int]:
     if backdrop.geolocation is None:
         return np.array(backdrop.cell_m), None, 1
     # Over several cells, so that terrain in a product's geolocation grid does not swing the arrow.
-    reach = max(1, min(backdrop.levels.shape) // 50)
-    pixels = (cell + reach * np.array([[0, 0], [1, 0], [0, 1]])) * backdrop.cell_px
+    baseline = max(1, min(backdrop.brightness.shape) // 50)
+    pixels = (cell + baseline * np.array([[0, 0], [1, 0], [0, 1]])) * backdrop.cell_px
     lons, lats = np.radians(backdrop.geolocation.to_lonlat(pixels[:, 0], pixels[:, 1]))
     turned, sine, cosine = lons[1:] - lons[0], np.sin(lats), np.cos(lats)
     east = cosine[1:] * np.sin(turned)
@@ -81,4 +81,4 @@ def _ground(backdrop: Backdrop, cell: Array) -> tuple[Array, Array | None, int]:
     lengths = np.hypot(east, north)
     handedness = -1 if east[0] * north[1] > east[1] * north[0] else 1
     northward = north / lengths
-    return lengths * 1000 * EARTH_RADIUS_KM / reach, northward / math.hypot(*northward), handedness
+    return lengths * 1000 * EARTH_RADIUS_KM / baseline, northward / math.hypot(*northward), handedness

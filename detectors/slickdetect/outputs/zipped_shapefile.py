@@ -23,6 +23,7 @@ _TIME_UNKNOWN = (
 
 
 def to_zipped_shapefile(report: Json) -> bytes:
+    """The report's regions as one layer in WGS84."""
     # Not the scene's name: GNOME skips a shapefile with "point" in its name.
     layer = "slicks" if acquired(report) else "slicks_time_unknown"
     members = {f"{layer}.{suffix}": content for suffix, content in _shapefile(report).items()}

@@ -29,6 +29,7 @@ def region_id(report_id: str, rank: int) -> str:
 
 
 def as_geojson(geometry: shapely.Geometry) -> Json:
+    """The geometry as a GeoJSON object."""
     document: Json = orjson.loads(shapely.to_geojson(geometry))
     return document
 

@@ -85,9 +85,9 @@ def bright_targets(table: RegionTable, shapes: Array, pixel_km: Array) -> list[l
     """Each region's nearest few. The one nearest to an end of the slick, if close, is its likely source."""
     found: list[list[dict[str, Any]]] = [[] for _ in shapes]
     pixels = (table.targets + 0.5) * table.grid.cell_px
-    reach = np.tile(TARGET_RANGE_KM / pixel_km, 2) * (-1, -1, 1, 1)
+    margin = np.tile(TARGET_RANGE_KM / pixel_km, 2) * (-1, -1, 1, 1)
     region, target = shapely.STRtree(shapely.points(pixels)).query(
-        shapely.box(*(shapely.bounds(shapes) + reach).T)
+        shapely.box(*(shapely.bounds(shapes) + margin).T)
     )
     scale = np.repeat(pixel_km, shapely.get_num_coordinates(shapes), axis=0)
     on_ground = shapely.transform(shapes, lambda points: points * scale)

@@ -19,6 +19,7 @@ SCHEMA = 1
 
 
 def theta_in_force(model: Model, options: DetectionOptions) -> float:
+    """The options' theta, or else the model's own."""
     return float(model.default_theta if options.theta is None else options.theta)
 
 
@@ -35,6 +36,7 @@ def report_id(scene_id: str, scene: Scene, model: Model, options: DetectionOptio
 def describe_scene(
     scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int, options: DetectionOptions
 ) -> Json:
+    """The report's `scene`, but for its id and name."""
     grid, raster = workspace.grid, scene.raster
     cells = grid.rows * grid.columns
     land_cells = min(land_cells, cells - sea_cells)
@@ -69,7 +71,8 @@ def describe_scene(
 def assemble_report(
     identifier: str, scene: Json, table: RegionTable, features: list[Json], model: Model, theta: float
 ) -> Json:
-    audible = table.scores[~table.facts["muted"]]
+    """The FeatureCollection. `features` describe the regions that are presented at `theta`."""
+    unmuted = table.scores[~table.facts["muted"]]
     return {
         "type": "FeatureCollection",
         "schema": SCHEMA,
@@ -81,7 +84,7 @@ def assemble_report(
         "scene": scene,
         "regions_found": len(table),
         "regions_muted": int(((table.scores > theta) & table.facts["muted"]).sum()),
-        "best_score": float(audible[0]) if len(audible) else None,
+        "best_score": float(unmuted[0]) if len(unmuted) else None,
         "zones": list(dict.fromkeys(zone for feature in features for zone in feature["properties"]["zones"])),
         "picture": None,
         "features": features,

@@ -31,6 +31,7 @@ def score_regions(
     options: DetectionOptions,
     tasks: Tasks,
 ) -> RegionTable:
+    """Best first, and marked where a zone or the mute classifier mutes them."""
     regions, parents, layers = found.candidates.regions, found.candidates.parents, found.candidates.layers
     pairs = 1 + len(regions) // (2 * _REGIONS_PER_TASK)
     count = 1 if len(regions) < _LEAST_REGIONS_TO_SHARE else 2 * pairs

@@ -123,6 +123,7 @@ class Calibration:
 
 
 def gain_table(vectors: Sequence[Vector], most_columns: int = 2048) -> Table:
+    """As `Table.of`, but raises SceneError where no value is usable."""
     table = Table.of(vectors, most_columns)
     if table is None:
         raise SceneError("the product's calibration table holds no usable values")

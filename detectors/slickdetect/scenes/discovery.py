@@ -90,14 +90,17 @@ def is_scene_file(path: Path) -> bool:
 
 
 def is_named_like_a_scene(name: str) -> bool:
+    """By its ending alone."""
     return bool(_SCENE_ENDING.search(name.lower()))
 
 
 def is_temporary(name: str) -> bool:
+    """Whether the name is one that a download or a copy has until it is complete."""
     return bool(_TEMPORARY.search(name.lower()))
 
 
 def is_product_folder(folder: Path) -> bool:
+    """Whether the folder as a whole is one scene. False if it cannot be listed."""
     try:
         return is_product(folder.name, *_listing(folder))
     except OSError:

@@ -8,6 +8,7 @@ from slickdetect.scenes.discovery import scene_members
 
 
 def scene_id(path: Path) -> str:
+    """32 hexadecimal digits. Raises SceneError."""
     return joined(map(scene_piece_hash, scene_pieces(path)))
 
 
@@ -20,5 +21,6 @@ def scene_pieces(path: Path) -> list[Piece]:
 
 
 def scene_piece_hash(piece: Piece) -> bytes:
+    """Raises SceneError."""
     with unreadable_as_scene_error():
         return piece_hash(piece)

@@ -41,6 +41,7 @@ def polarisations(name: str) -> list[str]:
 
 
 def is_cross_polarised(name: str) -> bool:
+    """Whether it names VH or HV, and neither VV nor HH."""
     found = polarisations(name)
     return bool(found) and not any(each in CO_POLARISED for each in found)
 
@@ -53,11 +54,13 @@ def co_polarised_name(name: str) -> str:
 
 
 def unusable_kind(name: str) -> str | None:
+    """Why a product of this name cannot be searched, if it cannot."""
     found = _UNUSABLE_NAME.match(name)
     return UNUSABLE_KINDS[found[1] or "SLC"] if found else None
 
 
 def units_in(name: str) -> Units | None:
+    """The units that the name states, or that its product family implies."""
     if hyp3 := HYP3.search(name):
         return {"p": Units.POWER, "d": Units.DB, "a": Units.AMPLITUDE}[hyp3["units"]]
     words = set(re.findall(r"[a-z0-9]+", name.lower()))
@@ -78,6 +81,7 @@ def time_in(name: str) -> datetime | None:
 
 
 def platform_in(name: str) -> str | None:
+    """The satellite, such as "Sentinel-1A"."""
     for pattern, platform in _PLATFORMS.items():
         if found := re.search(pattern, name, re.IGNORECASE):
             return platform.format(*(group.upper() for group in found.groups()))

@@ -168,6 +168,7 @@ def product_raster(source: Source, width: int, height: int) -> Raster:
 
 
 def palette_greys(dataset: Dataset) -> bytes:
+    """The luma of each of the palette's 256 entries."""
     colours = np.zeros((256, 3), np.float32)
     for index, colour in dataset.colormap(1).items():
         colours[index] = colour[:3]

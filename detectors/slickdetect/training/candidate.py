@@ -13,7 +13,7 @@ from slickdetect.training.gate import Candidate, Incumbent
 from slickdetect.training.reference import Rates, reference_scores, with_reference_scores
 
 # From bold to timid. At the last a label speaks for little but its own region.
-_REACHES = (0.7, 0.45, 0.3, 0.15)
+_LENGTH_SCALES = (0.7, 0.45, 0.3, 0.15)
 _FOLDS = 4
 
 
@@ -32,25 +32,25 @@ def corrected(learner: str, labels: Examples, incumbent: Incumbent, seed: int = 
     theta = incumbent.theta_for(plain)
     mark = Rates.at(theta, reference_scores(with_reference_scores(plain, shipped, shipped.best(held_out))))
 
-    def fit(taught: Array, anchors: Examples, reach: float) -> Correction:
+    def fit(taught: Array, anchors: Examples, length_scale: float) -> Correction:
         own = evidence[taught[labels.bag]]
-        return fit_correction(labels.select(taught), own, log_odds, anchors, reach, seed)
+        return fit_correction(labels.select(taught), own, log_odds, anchors, length_scale, seed)
 
-    for reach in _REACHES:
+    for length_scale in _LENGTH_SCALES:
         shipped_evidence, label_evidence = held_out.copy(), evidence.copy()
         for fold, is_tested in enumerate(_folds(labels)):
             # The learner never saw a chip's sea area. The correction is spared only the chip itself:
             # without a whole area's anchors it would stray further than the deployed one can.
             is_spared = np.arange(len(shipped.is_oil)) % _FOLDS == fold
-            correction = fit(~is_tested, shipped.select(~is_spared), reach)
+            correction = fit(~is_tested, shipped.select(~is_spared), length_scale)
             shipped_evidence[is_spared[shipped.bag]] += correction(shipped.select(is_spared).features)
             label_evidence[is_tested[labels.bag]] += correction(labels.select(is_tested).features)
         model = with_reference_scores(plain, shipped, shipped.best(shipped_evidence))
         rates = Rates.at(theta, reference_scores(model))
         if rates.keeps_recall(mark) and rates.keeps_false_alarms(mark):
             break
-    model = replace(model, correction=fit(np.ones(len(labels.is_oil), bool), shipped, reach))
-    return Candidate(model, labels, model.scale(label_evidence), {"reach": reach})
+    model = replace(model, correction=fit(np.ones(len(labels.is_oil), bool), shipped, length_scale))
+    return Candidate(model, labels, model.scale(label_evidence), {"reach": length_scale})
 
 
 def from_labels_alone(learner: str, labels: Examples, shipped: Examples, seed: int = 0) -> Candidate:

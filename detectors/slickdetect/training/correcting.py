@@ -19,13 +19,13 @@ from slickdetect.training.examples import Examples
 _VARIANCE = 30.0
 # What it costs to move a shipped example the wrong way, against a label's loss.
 _FIRMNESS = 0.04
-# How much narrower a bump gets along the features that set misjudged labels apart.
+# How much narrower a kernel gets along the features that set misjudged labels apart.
 _STRETCH = 10.0
 # In log-odds: even odds are put this far above those of balanced classes, nearer to where theta usually is.
 _CAUTION = 1.0
 # A scene labelled clean is mostly harmless specks, which teach nothing.
 _DECEPTIVE_FROM = -3.0
-_MOST_BUMPS = 200
+_MOST_KERNELS = 200
 # More labels of a class than this share its weight, or thousands of them would drown the shipped examples.
 _MOST_WEIGHT = 300
 _MOST_STEPS, _SETTLED = 30, 1e-3
@@ -49,11 +49,11 @@ class LogOdds:
 
 
 def fit_correction(
-    labels: Examples, evidence: Array, log_odds: LogOdds, shipped: Examples, reach: float, seed: int
+    labels: Examples, evidence: Array, log_odds: LogOdds, shipped: Examples, length_scale: float, seed: int
 ) -> Correction:
     """`evidence` is the learner's, for each of the labels' regions.
 
-    `reach` is a bump's width, where the shipped examples lie about 1 from their mean.
+    `length_scale` is a kernel's width, where the shipped examples lie about 1 from their mean.
     """
     offsets, is_oil = log_odds(evidence), labels.is_oil[labels.bag]
     rows = np.flatnonzero(labels.is_leading | (~is_oil & (offsets > _DECEPTIVE_FROM)))
@@ -64,9 +64,9 @@ def fit_correction(
     anchor_is_oil = shipped.is_oil[shipped.bag[shipped.is_leading]]
 
     # Drawn without replacement, each in proportion to its error.
-    centres = np.argsort(np.random.default_rng(seed).exponential(size=len(rows)) / errors)[:_MOST_BUMPS]
+    centres = np.argsort(np.random.default_rng(seed).exponential(size=len(rows)) / errors)[:_MOST_KERNELS]
     flat = Correction(
-        widths=reach * _widths(features, is_oil, errors, anchors, anchor_is_oil),
+        widths=length_scale * _widths(features, is_oil, errors, anchors, anchor_is_oil),
         centres=features[centres].astype(float),
         names=labels.names[labels.bag[rows[centres]]].tolist(),
         is_oil=is_oil[centres],
@@ -75,11 +75,11 @@ def fit_correction(
     # The signs are folded in, so that more is better in every row.
     signs, anchor_signs = np.where(is_oil, 1, -1), np.where(anchor_is_oil, 1, -1)
     loss = _Loss(
-        labelled=flat.bumps(features) * signs[:, None],
+        labelled=flat.kernels(features) * signs[:, None],
         margins=offsets * signs,
         weights=weights,
-        anchored=flat.bumps(anchors) * anchor_signs[:, None],
-        prior=(flat.bumps(flat.centres) + 1e-3 * np.eye(len(centres))) / _VARIANCE,
+        anchored=flat.kernels(anchors) * anchor_signs[:, None],
+        prior=(flat.kernels(flat.centres) + 1e-3 * np.eye(len(centres))) / _VARIANCE,
     )
     return replace(flat, heights=loss.least() / log_odds.slope)
 
@@ -101,7 +101,7 @@ def _widths(features: Array, is_oil: Array, errors: Array, anchors: Array, ancho
 
 @dataclass(frozen=True, kw_only=True)
 class _Loss:
-    """Of the bumps' heights: logistic for the labels, a squared hinge for the anchors, and the prior."""
+    """Of the kernels' heights: logistic for the labels, a squared hinge for the anchors, and the prior."""
 
     labelled: Array
     margins: Array

@@ -54,6 +54,7 @@ def held_out_evidence(name: str, examples: Examples, seed: int = 0) -> Array:
 
 
 def fit_model(name: str, examples: Examples, seed: int = 0, card: dict[str, Any] | None = None) -> Model:
+    """Fitted on all the examples, and calibrated on batches held out in turn."""
     evidence = held_out_evidence(name, examples, seed)
     return replace(calibrated_model(fit_learner(name, examples, seed), examples, evidence), card=card or {})
 

@@ -65,6 +65,7 @@ class Decision:
 
 
 def scores_of(model: Model, examples: Examples) -> Array:
+    """The score of each region."""
     return model.score(examples.features)[1] if len(examples.features) else np.zeros(0)
 
 

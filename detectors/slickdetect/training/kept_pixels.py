@@ -23,7 +23,7 @@ from slickdetect.regions.grouping import Regions
 from slickdetect.regions.search import loaded_scene
 from slickdetect.regions.threshold import ROW, START, STOP
 from slickdetect.scenes.opening import open_scene
-from slickdetect.training.levels import searched_levels
+from slickdetect.training.searching import searched_cells
 
 FORMAT_VERSION = 1
 MARGIN_M = 10_000
@@ -104,10 +104,10 @@ class KeptPixels:
     def _search(self, window: _Window, networks: Networks) -> tuple[Regions, Array]:
         parts = [[_unpacked(self.tiles[row, column]) for column in window.columns] for row in window.rows]
         top, left = window.rows[0] * TILE, window.columns[0] * TILE
-        levels, land = (np.block([[part[plane] for part in row] for row in parts]) for plane in (0, 1))
-        levels = levels[: self.grid.rows - top, : self.grid.columns - left]
-        land = land[: -(-len(levels) // LAND_STEP), : -(-levels.shape[1] // LAND_STEP)]
-        with searched_levels(levels, self.is_picture, land, self.grid.cell_m) as (workspace, found):
+        brightness, land = (np.block([[part[plane] for part in row] for row in parts]) for plane in (0, 1))
+        brightness = brightness[: self.grid.rows - top, : self.grid.columns - left]
+        land = land[: -(-len(brightness) // LAND_STEP), : -(-brightness.shape[1] // LAND_STEP)]
+        with searched_cells(brightness, self.is_picture, land, self.grid.cell_m) as (workspace, found):
             if found is None:
                 return Regions(np.zeros((0, 3), np.int32), np.zeros(1, int)), np.zeros(
                     (0, len(FEATURE_NAMES))
@@ -127,8 +127,8 @@ def _window(grid: Grid, outline: shapely.Geometry) -> _Window:
     return _Window(*spans)
 
 
-def _packed(levels: Array, land: Array, row: int, column: int) -> bytes:
-    cells = _square(levels, row, column, TILE, NO_DATA).astype("<i2")
+def _packed(brightness: Array, land: Array, row: int, column: int) -> bytes:
+    cells = _square(brightness, row, column, TILE, NO_DATA).astype("<i2")
     # All low bytes, then all high bytes: the high ones compress.
     planes = cells.reshape(-1, 1).view(np.uint8).T.tobytes()
     return zlib.compress(planes + _square(land, row, column, _LAND_TILE, 0).tobytes(), 1)
@@ -143,5 +143,5 @@ def _square(array: Array, row: int, column: int, side: int, beyond: int) -> Arra
 
 def _unpacked(tile: bytes) -> tuple[Array, Array]:
     planes, land = np.split(np.frombuffer(zlib.decompress(tile), np.uint8), [2 * TILE**2])
-    levels = np.ascontiguousarray(planes.reshape(2, -1).T).view("<i2")
-    return levels.reshape(TILE, TILE), land.reshape(_LAND_TILE, _LAND_TILE) > 0
+    brightness = np.ascontiguousarray(planes.reshape(2, -1).T).view("<i2")
+    return brightness.reshape(TILE, TILE), land.reshape(_LAND_TILE, _LAND_TILE) > 0

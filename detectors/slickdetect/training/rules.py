@@ -11,6 +11,7 @@ _MOST_TREE_LINES = 200
 
 
 def rules_of(model: Model) -> list[str]:
+    """The learner's rules, then what the correction adds."""
     lines = _learner_lines(model)
     if correction := model.correction:
         oil, no_oil = int(correction.is_oil.sum()), int((~correction.is_oil).sum())

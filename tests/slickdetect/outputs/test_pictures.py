@@ -57,7 +57,7 @@ def test_north_is_up_east_is_right_and_the_scale_is_true_however_the_scene_lies(
     pixels = np.column_stack(geolocation.to_pixel(lons, lats))
     backdrop = sea(200, 300, geolocation)
     column, row = (pixels[1] / 2).astype(int)
-    backdrop.levels[row - 1 : row + 2, column - 1 : column + 2] = 1000
+    backdrop.brightness[row - 1 : row + 2, column - 1 : column + 2] = 1000
 
     view = View(backdrop, (0, 0, 300, 200), (600, 600))
     middle, north, east = view.place(pixels)
@@ -66,17 +66,17 @@ def test_north_is_up_east_is_right_and_the_scale_is_true_however_the_scene_lies(
     assert (east - middle) * view.metres_per_px / 4000 == pytest.approx(
         [-view.north[1], view.north[0]], abs=0.02
     )
-    assert view.resample(backdrop.levels)[int(north[1]), int(north[0])] > 0
+    assert view.resample(backdrop.brightness)[int(north[1]), int(north[0])] > 0
 
 
 def test_the_range_ramp_is_removed_and_land_and_no_data_look_like_neither_sea_nor_oil():
     land = np.zeros((300, 300), bool)
     land[:60, :60] = True
     backdrop = sea(1200, 1200, None, land)
-    backdrop.levels[:] -= np.linspace(0, 800, 1200).astype(np.int16)
-    backdrop.levels[:240, :240] += 900
-    backdrop.levels[600:700, 100:200] -= 600
-    backdrop.levels[1001:] = NO_DATA
+    backdrop.brightness[:] -= np.linspace(0, 800, 1200).astype(np.int16)
+    backdrop.brightness[:240, :240] += 900
+    backdrop.brightness[600:700, 100:200] -= 600
+    backdrop.brightness[1001:] = NO_DATA
     picture = shade(View(backdrop, (0, 0, 1200, 1200), (600, 600))).astype(int)
     near, far, slick = (
         picture[400:450, :50].mean(),
@@ -102,7 +102,7 @@ def test_a_close_up_outlines_a_thin_slick_without_covering_it_and_tells_targets_
 def test_the_graticule_follows_true_meridians_and_parallels_across_180_degrees():
     geolocation = centred_on(180, 70, "EPSG:3995", pixel_m=100)  # upside down
     backdrop = sea(geolocation=geolocation)
-    backdrop.levels[:] = 0
+    backdrop.brightness[:] = 0
     view = View(backdrop, (0, 0, 500, 500), (880, 880))
     sheet = Sheet(view, 1000, 1000, (60, 60))
     before = sheet.map.copy()
@@ -144,7 +144,7 @@ def test_any_name_can_be_a_title_and_a_folder(tmp_path, name):
 def test_odd_scenes_can_be_drawn(tmp_path_factory, rows, columns, level, geolocation, all_land):
     backdrop = sea(rows, columns, geolocation, np.full((-(-rows // 4), -(-columns // 4)), all_land))
     if level is not None:
-        backdrop.levels[:] = level
+        backdrop.brightness[:] = level
     corner = shapely.box(2 * columns - 2, 2 * rows - 2, 2 * columns, 2 * rows)
     features = [feature_for(outline, None) for outline in (corner, shapely.box(0, 0, 2 * columns, 2 * rows))]
     folder = tmp_path_factory.mktemp("odd")

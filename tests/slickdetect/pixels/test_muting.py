@@ -17,7 +17,7 @@ SPILL = streak((100, 420), (500, 470), width=30)
 
 def write_nuisance_and_spill(path, seed, **saving):
     """The nuisance is 5 dB deep, and the spill 12."""
-    power = sea_with([SLICK], size=600, seed=seed, depth_db=5)
+    power = sea_with([SLICK], size=600, seed=seed, damping_db=5)
     darken(decibels := power * 0, shapely.get_coordinates(SPILL.exterior), 12)
     write_power(path, power * 10 ** (decibels / 10), **saving)
     return path

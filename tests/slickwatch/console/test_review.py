@@ -20,7 +20,7 @@ def picture(console, path):
 def test_the_slick_is_dark_in_the_same_place_at_every_level(console, tmp_path, units):
     column, row = 760, 640
     patch = shapely.Point(column, row).buffer(40)
-    write_power(tmp_path / "scene.tif", sea_with([patch], size=1100, depth_db=12), units=units)
+    write_power(tmp_path / "scene.tif", sea_with([patch], size=1100, damping_db=12), units=units)
     report = console.searched(f"levels {units}.tif", 1, (tmp_path / "scene.tif").read_bytes())
     levels = console.api("GET", f"reports/{report}/imagery")["levels"]
 

@@ -48,6 +48,7 @@ class Grid:
 
 
 def read_grid(path: Path) -> Grid:
+    """Works out the delimiter, any title and the header. Raises TrainingError."""
     lines = _read_lines(path)
     delimiter = max(_DELIMITERS, key=lambda candidate: _fitness(lines, candidate))
     if not (rows := read_rows(lines, delimiter, TrainingError)):

@@ -19,10 +19,12 @@ _GROUPED = {
 
 
 def is_missing(cell: str) -> bool:
+    """Whether the cell is empty, or holds a mark for no value."""
     return cell.translate(_PLAIN).lower() in _MISSING
 
 
 def looks_numeric(cell: str) -> bool:
+    """Whether the cell could be a number, whichever the decimal mark is."""
     return bool(_NUMERIC.fullmatch(cell.translate(_PLAIN)))
 
 

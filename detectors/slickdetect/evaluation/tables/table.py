@@ -37,6 +37,7 @@ class Table:
 
 
 def read_table(path: Path, roles: Roles) -> Table:
+    """The labelled rows of a delimited file. Raises TrainingError or UsageError."""
     if roles.batch is not None and roles.batch_restart is not None:
         raise UsageError("give --batch or --batch-restart, not both")
     try:

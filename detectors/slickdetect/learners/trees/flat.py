@@ -15,10 +15,12 @@ from slickdetect.learners.trees.splits import NO_TEST
 
 
 def flat_leaf(answer: float) -> Floats:
+    """A tree [1, 3] of one leaf."""
     return np.array([[NO_TEST, answer, 0.0]])
 
 
 def flat_branch(feature: int, cut: float, left: Floats, right: Floats) -> Floats:
+    """A tree [node, 3] that tests `feature` against `cut` above two others."""
     return np.concatenate([[[feature, cut, len(left) + 1.0]], left, right])
 
 

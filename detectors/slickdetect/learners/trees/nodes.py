@@ -66,6 +66,7 @@ def walk(root: Node, enter: Callable[[Node], bool] = lambda node: True) -> Itera
 
 
 def path(root: Node, x: list[float]) -> Iterator[Node]:
+    """The nodes that one row of features passes, from the root to its leaf."""
     node = root
     yield node
     while node.children:

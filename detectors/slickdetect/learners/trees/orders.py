@@ -18,11 +18,13 @@ BLOCK = 32
 
 
 def sort_rows(columns: Floats) -> Order:
+    """For `columns` [feature, row], each feature's rows in rising order."""
     return np.argsort(columns, axis=1).astype(np.int32)
 
 
 @njit(cache=True, nogil=True)
 def tally(order: Order, classes: Classes, weights: Counts, class_count: int) -> Counts:
+    """[feature, block, class]: the weight of each class before each block of `order`."""
     features, size = order.shape
     tallies = np.zeros((features, (size + BLOCK - 1) // BLOCK + 1, class_count), np.int64)
     for feature in range(features):

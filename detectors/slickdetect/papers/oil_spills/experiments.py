@@ -72,6 +72,7 @@ class Reproduction:
 
 
 def read_paper_table(path: Path) -> Table:
+    """Raises TrainingError unless its size and its count of spills are the paper's."""
     table = read_table(path, Roles(batch_restart="1"))
     shape = (sum(PUBLISHED_POSITIVES) + sum(PUBLISHED_NEGATIVES), _FEATURES)
     if table.X.shape != shape or table.positive.sum() != sum(PUBLISHED_POSITIVES):
@@ -85,6 +86,7 @@ def read_paper_table(path: Path) -> Table:
 
 
 def reproduce(table: Table, seed: int, progress: Progress) -> Reproduction:
+    """Runs every experiment on the paper's table."""
     plain = {"C4.5": C45(select=False), "1-NN": NearestNeighbour(select=False), "SHRINK": Shrink()}
     selecting = {"C4.5": C45(seed=seed), "1-NN": NearestNeighbour(seed=seed)}
     everyone = {"SHRINK": Shrink(), **selecting, "linear": Linear(), "boosted": Boosted(seed)}

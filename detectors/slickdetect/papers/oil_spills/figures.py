@@ -17,6 +17,7 @@ _SIZE_IN = (6.0, 4.6)
 
 
 def figure_3(found: Reproduction) -> Figure:
+    """C4.5 and 1-NN without selection, as the classes grow more unequal."""
     figure = Figure((2 * _SIZE_IN[0], _SIZE_IN[1]), layout="constrained")
     for axes, name in zip(figure.subplots(1, 2), ("C4.5", "1-NN"), strict=True):
         _imbalance(axes, f"{name} without selection", found.imbalance[name])
@@ -24,12 +25,14 @@ def figure_3(found: Reproduction) -> Figure:
 
 
 def figure_4(found: Reproduction) -> Figure:
+    """SHRINK, as the classes grow more unequal."""
     figure = Figure(_SIZE_IN, layout="constrained")
     _imbalance(figure.subplots(), "SHRINK", found.imbalance["SHRINK"], found.table_4[0].published)
     return figure
 
 
 def figure_5(found: Reproduction) -> Figure:
+    """Our ROC curves, with the published points."""
     figure = Figure(_SIZE_IN, layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 100], [0, 100], color="#bbbbbb", linewidth=0.8)

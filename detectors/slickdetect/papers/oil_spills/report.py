@@ -26,6 +26,7 @@ _FIGURES = (
 
 
 def tables(found: Reproduction) -> list[TextTable]:
+    """Our figures beside the published ones."""
     images = [["image", *map(str, range(1, len(found.positives) + 1)), "all"]]
     for name, counts in (
         ("positives, ours", found.positives),
@@ -43,6 +44,7 @@ def tables(found: Reproduction) -> list[TextTable]:
 
 
 def write_report(found: Reproduction, folder: Path) -> Path:
+    """Writes the web page into `folder`, and returns its path."""
     figures = [(number, draw(found), remark) for number, draw, remark in _FIGURES]
     method = f"{_METHOD} Seed: {found.seed}."
     return write_page(folder, _TITLE, method, tables(found), figures, found.to_dict())

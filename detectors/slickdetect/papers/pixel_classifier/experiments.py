@@ -87,6 +87,7 @@ def reproduce(
     seed: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Reproduction:
+    """Teaches the classifiers `runs` times over, with a simulated teacher who knows `truth`."""
     random = np.random.default_rng(seed)
 
     def draw(labels: Array, places: Array, count: int) -> _Sample:

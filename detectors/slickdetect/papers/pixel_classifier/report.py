@@ -35,6 +35,7 @@ _COLUMNS = (
 
 
 def tables(found: Reproduction) -> list[TextTable]:
+    """Our figures beside the published ones."""
     columns = [[row[0] for row in _PUBLISHED]]
     for title, name, clicks in _COLUMNS:
         outcome, at = found.outcomes[name], clicks - 1
@@ -51,6 +52,7 @@ def tables(found: Reproduction) -> list[TextTable]:
 
 
 def write_report(found: Reproduction, folder: Path) -> Path:
+    """Writes the web page into `folder`, and returns its path."""
     method = (
         "The teacher is simulated: it clicks a typical pixel of the commonest mistake. Each curve is the "
         f"mean of {found.runs} runs, with its 95% confidence band. Accuracy is on {found.scored_pixels:,} "

@@ -28,6 +28,7 @@ class BandInfo:
 
 
 def is_colour(dataset: Dataset) -> bool:
+    """Whether the first three bands are a picture's red, green and blue."""
     rgb = (ColorInterp.red, ColorInterp.green, ColorInterp.blue)
     return bool(dataset.colorinterp[:3] == rgb and (dataset.dtypes[0] == "uint8" or dataset.driver == "PNG"))
 
@@ -57,6 +58,7 @@ def choose_band(dataset: Dataset, first: Raster, bands: list[BandInfo]) -> tuple
 
 
 def cross_polarised_only() -> SceneError:
+    """The error for a scene without VV or HH."""
     return SceneError(
         "only cross-polarised data (VH or HV), in which the sea is lost in noise: supply VV or HH"
     )

@@ -22,6 +22,7 @@ _MISSIONS = {
 
 
 def open_ceos(path: Path, scratch: Path) -> Scene:
+    """From the image file, with its leader file beside it."""
     _check_length(path)
     # The driver opens neighbours by name and follows links, so it gets a folder with only these two files.
     folder = scratch.absolute() / "ceos"

@@ -37,6 +37,7 @@ _ERS_NOTE = (
 
 
 def open_envisat(path: Path) -> Scene:
+    """From the product's one file."""
     with path.open("rb") as file:
         header = file.read(_HEADER_BYTES).decode("latin-1")
     fields = dict(re.findall(r'^(\w+)="?([^"<\n]*)', header, re.MULTILINE))

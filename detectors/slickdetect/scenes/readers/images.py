@@ -32,6 +32,7 @@ _EARTH_ENGINE_NOTE = "The bands are named as in Earth Engine, so values were tak
 
 
 def open_image(path: Path, driver: str, options: DetectionOptions) -> Scene:
+    """From the file's co-polarised band, read by GDAL's `driver`."""
     source, beside = Source(path.absolute()), sidecars(path)
     aux = read_aux(beside)
     with guarded(), open_dataset(source, driver) as dataset:

@@ -155,6 +155,7 @@ class Zip(Package):
 
 
 def open_zip(path: Path, scratch: Path) -> Zip:
+    """Lists the members; any that must be unpacked later go under `scratch`."""
     try:
         with _DirectoryReader(io.FileIO(path)) as file, zipfile.ZipFile(file) as archive:
             listed = archive.infolist()

@@ -29,6 +29,7 @@ _POLARISATIONS = (*names.CO_POLARISED, "CV", "CH")  # the compact ones hold the 
 
 
 def open_radarsat(package: Package, product_name: str) -> Scene:
+    """`product_name` is the path of product.xml in the package."""
     product = package.xml(product_name)
     folder = posixpath.dirname(product_name)
     images = {

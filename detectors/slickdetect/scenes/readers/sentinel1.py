@@ -33,6 +33,7 @@ _FIRST_CLEAN_BORDER = 2.90
 
 
 def open_sentinel1(package: Package) -> Scene:
+    """From the product's co-polarised image, with its calibration and thermal noise."""
     manifest = _manifest(package)
     polarisation, files = _needed_files(package, manifest)
     annotation = package.xml(files["annotation"])

@@ -9,6 +9,7 @@ from slickdetect.scenes.readers.xml_files import numbers, text
 
 
 def read_gain(calibration: Element) -> Table:
+    """The squared counts that make a sigma0 of 1, over the image."""
     vectors = _vectors(calibration, "calibrationVectorList/*", "sigmaNought")
     # The table follows the incidence angle, so a quarter of its nodes keep it within 0.001 dB.
     return gain_table([(row, columns, values**2) for row, columns, values in vectors], most_columns=160)

@@ -14,6 +14,7 @@ _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT",
 
 
 def parse_xml(data: bytes, name: str) -> Element:
+    """Raises SceneError, which calls the file `name`."""
     # No product declares entities. Refusing them lets the fast C parser do the work.
     if b"<!ENTITY" in data or b"\0" in data:
         raise SceneError(f"{name} is damaged: it holds XML entities or zero bytes")
@@ -43,5 +44,6 @@ def esa_time(stated: str) -> datetime:
 
 
 def utc(iso_time: str) -> datetime:
+    """A time without a zone is taken for UTC."""
     time = datetime.fromisoformat(iso_time)
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -100,7 +100,7 @@ def test_a_slick_in_a_full_size_product_is_reported_where_it_was_put(
     region = best_region(product, replace(EVERY_REGION, land="none"))
     assert GEOD.inv(*region["centre"], point["lon"], point["lat"])[2] < 120
     assert region["incidence_deg"] == pytest.approx(point["incidence_deg"], abs=0.1)
-    assert region["contrast_db"] == pytest.approx(slick.depth_db, abs=1)
+    assert region["contrast_db"] == pytest.approx(slick.damping_db, abs=1)
 
 
 OUTCOMES = {

@@ -1,4 +1,4 @@
-"""Searches an array of working-grid levels that comes from no scene file."""
+"""Searches working-grid cells that come from no scene file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,15 +15,18 @@ from slickdetect.regions.workspace import Workspace, workspace_for
 
 
 @contextmanager
-def searched_levels(
-    levels: Array,
+def searched_cells(
+    brightness: Array,
     is_picture: bool,
     land: Array | bool = False,
     cell_m: tuple[float, float] = (CELL_M, CELL_M),
 ) -> Iterator[tuple[Workspace, Candidates | None]]:
-    """The workspace in which to measure them, and the regions found; None where there is no sea."""
-    with workspace_for(Grid(len(levels), levels.shape[1], (1, 1), cell_m)) as workspace:
-        workspace.levels[:], workspace.land[:] = levels, land
+    """The workspace in which to measure the regions, and those found; None where there is no sea.
+
+    `brightness` is int16 [row, column], in hundredths of a decibel or of a picture's grey.
+    """
+    with workspace_for(Grid(len(brightness), brightness.shape[1], (1, 1), cell_m)) as workspace:
+        workspace.levels[:], workspace.land[:] = brightness, land
         try:
             candidates = search(workspace, is_picture, int(np.sum(land)), None, Tasks()).candidates
         except SceneError:
