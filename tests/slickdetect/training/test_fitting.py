@@ -73,13 +73,13 @@ def test_selection_drops_no_operators_label(shipped):
     assert set(shipped.names[is_verdict]) <= set(learner.negative_names_)
 
 
-def test_real_chips_are_measured_as_they_were_for_training(shared_data, shipped):
+def test_real_chips_are_measured_as_they_were_for_training(sample_chips, shipped):
     """Fails when a change to the regions or measures calls for training the shipped models again."""
     measured = slice(FEATURE_NAMES.index("screen"))
     alerts, drifts = {True: [], False: []}, []
-    for bag in np.flatnonzero(shipped.is_reference)[::40]:
-        is_oil = bool(shipped.is_oil[bag])
-        chip = shared_data / "chips" / ("oil" if is_oil else "no_oil") / f"{shipped.names[bag]}.jpg"
+    chips = {chip["path"].stem: chip["path"] for chip in sample_chips}
+    for bag in np.flatnonzero(shipped.is_reference & np.isin(shipped.names, list(chips))):
+        is_oil, chip = bool(shipped.is_oil[bag]), chips[shipped.names[bag]]
         try:
             found = detect_scene(chip, load_model())
         except SceneError:
