@@ -51,7 +51,7 @@ def test_the_example_settings_are_accepted_and_show_the_true_defaults(tmp_path):
 
 def test_the_alert_rules_name_only_documented_metrics():
     rules, manual = ROOT / "deploy" / "prometheus-rules.yml", (ROOT / "docs" / "deployment.md").read_text()
-    source = (ROOT / "daemon" / "slickwatch" / "metrics.py").read_text()
+    source = (ROOT / "daemon" / "slickwatch" / "monitoring" / "metrics.py").read_text()
     for metric in re.findall(r"slickwatch_(\w+)", rules.read_text()):
         assert f"`slickwatch_{metric}`" in manual
         assert f'{metric.removesuffix("_total")}"' in source
