@@ -14,7 +14,7 @@ import numpy as np
 from slickdetect.common.hashing import joined
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
-from slickdetect.errors import ModelError
+from slickdetect.errors import AllLandError, ModelError
 from slickdetect.geo.land import check_land
 from slickdetect.geo.zones import load_zones
 from slickdetect.model import Model, load_model
@@ -67,14 +67,20 @@ def detect_scene(
             scene = tasks.run(open_scene, path, options, Path(unpacked))
         with _timed(seconds, "read"):
             workspace, land_cells = stack.enter_context(loaded_scene(scene, options, tasks))
-        with _timed(seconds, "search"):
-            hashes = [tasks.start(scene_piece_hash, piece) for piece in pieces]
-            found = search(workspace, scene.units is Units.PICTURE, land_cells, options.tile_size, tasks)
-        with _timed(seconds, "score"):
-            table = score_regions(scene, workspace, found, model, options, tasks)
+        hashes = [tasks.start(scene_piece_hash, piece) for piece in pieces]
+        try:
+            with _timed(seconds, "search"):
+                found = search(workspace, scene.units is Units.PICTURE, land_cells, options.tile_size, tasks)
+            with _timed(seconds, "score"):
+                table, sea_cells = (
+                    score_regions(scene, workspace, found, model, options, tasks),
+                    found.sea_cells,
+                )
+        except AllLandError:
+            table, sea_cells = RegionTable.empty(model, workspace.grid, scene.geolocation), 0
         with _timed(seconds, "report"):
             scene_id = joined(piece.result() for piece in hashes)
-            summary = tasks.start(describe_scene, scene, workspace, found.sea_cells, land_cells, options)
+            summary = tasks.start(describe_scene, scene, workspace, sea_cells, land_cells, options)
             identifier = report_id(scene_id, scene, model, options)
             presented = table.presented(theta)
             shares = np.array_split(presented, 1 + len(presented) // _REGIONS_PER_TASK)

@@ -191,7 +191,6 @@ def test_an_alert_links_its_pictures_and_survives_without_them(tmp_path, scene):
     [
         (np.zeros((300, 300), "f4"), {}, "no valid pixels"),
         (np.full((300, 300), np.nan, "f4"), {"units": Units.POWER}, "no valid|no-data|no data"),
-        (sea_with([], 300), {"crs": "EPSG:32633", "transform": from_origin(5e5, 2.8e6, 30, 30)}, "all land"),
         (sea_with([], 40), {"pixel_m": 10}, "too small"),
     ],
 )

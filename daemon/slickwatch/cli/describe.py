@@ -30,7 +30,7 @@ def describe_report(report: dict[str, Any]) -> str:
         best = "" if report["best_score"] is None else f", best score {report['best_score']:.3f}"
         muted = f", {report['regions_muted']:,} muted" if report["regions_muted"] else ""
         found = f"{counted(report['regions_found'], 'dark region')}{best}{muted}"
-        lines = [f"clean  {scene['name']}: {found}; {_coverage(report)}"]
+        lines = [f"{report['outcome']}  {scene['name']}: {found}; {_coverage(report)}"]
     return "\n".join(map(printable, lines))
 
 

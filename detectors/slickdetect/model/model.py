@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from slickdetect.common.arrays import Floats
 from slickdetect.common.files import replacing
+from slickdetect.common.outcomes import FALLBACK_POSSIBLE_THETA
 from slickdetect.common.wording import score_text
 from slickdetect.errors import ModelError
 from slickdetect.learners import DEPLOYABLE, make_learner, stored
@@ -41,6 +42,7 @@ class Model:
     feature_version: int
     scale: ScoreScale
     default_theta: float
+    possible_theta: float = FALLBACK_POSSIBLE_THETA  # above it, a region that does not alert goes to a person
     correction: Correction | None = None
     card: dict[str, Any] = field(default_factory=dict)
     id: str = field(init=False)
@@ -49,10 +51,13 @@ class Model:
         named, used = len(self.feature_names), self.learner.n_features_in_
         stored.require(named == used, f"it names {named} features and its learner uses {used}")
         stored.require(0 <= self.default_theta <= 1, "its default theta is not between 0 and 1")
+        stored.require(0 <= self.possible_theta <= 1, "its lower threshold is not between 0 and 1")
         content = self._content()
         # Homes hold the ids of version 1 models in file names, history and reports, so those ids must last.
         if self.networks != VERSION_1_NETWORKS:
             content["networks"] = {name: network.hash for name, network in self.networks.items()}
+        if self.possible_theta != FALLBACK_POSSIBLE_THETA:
+            content["possible_theta"] = float(self.possible_theta)
         hashed = orjson.dumps(content, option=orjson.OPT_SORT_KEYS)
         object.__setattr__(self, "id", blake3(hashed).hexdigest(8))
 
@@ -77,13 +82,16 @@ class Model:
 
     def summary(self) -> dict[str, Any]:
         """What a report says of its model."""
-        keys = ("id", "name", "feature_version", "default_theta", "textbook_theta")
-        return {key: getattr(self, key) for key in keys} | {"default_theta": float(self.default_theta)}
+        names, thetas = (
+            ("id", "name", "feature_version"),
+            ("default_theta", "possible_theta", "textbook_theta"),
+        )
+        return {key: getattr(self, key) for key in names} | {key: float(getattr(self, key)) for key in thetas}
 
     def to_dict(self) -> dict[str, Any]:
         networks = {name: network.to_dict() for name, network in self.networks.items()}
         header = {"format": _FORMAT, "version": _VERSION, "card": self.card}
-        return header | self._content() | {"networks": networks}
+        return header | self._content() | {"possible_theta": float(self.possible_theta), "networks": networks}
 
     @classmethod
     def from_dict(cls, state: Mapping[str, Any]) -> Self:
@@ -111,6 +119,9 @@ class Model:
             feature_version=stored.field(state, "feature_version", int),
             scale=ScoreScale.from_dict(stored.field(state, "scale", dict)),
             default_theta=stored.field(state, "default_theta", float),
+            possible_theta=stored.field(
+                {"possible_theta": FALLBACK_POSSIBLE_THETA, **state}, "possible_theta", float
+            ),
             card=stored.field(state, "card", dict),
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
-from slickdetect.errors import SceneError
+from slickdetect.errors import AllLandError, SceneError
 from slickdetect.geo.land import land_mask
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.regions.background import estimate_background
@@ -93,11 +93,10 @@ def _describe_sea(workspace: Workspace, is_picture: bool, land_cells: int) -> in
         drop_fringe(workspace)
     sea_cells = int(statistics[SEA_CELLS].sum(dtype=np.float64))
     if sea_cells < _LEAST_SEA_CELLS:
-        has_data = land_cells > 0 and (workspace.levels != NO_DATA).any()
+        if land_cells > 0 and (workspace.levels != NO_DATA).any():
+            raise AllLandError("no sea to search: the scene is all land")
         raise SceneError(
-            "no sea to search: the scene is all land (for a lake, give your own land mask, or none)"
-            if has_data
-            else "no sea to search: the scene holds no valid pixels, only no-data or values out of range"
+            "no sea to search: the scene holds no valid pixels, only no-data or values out of range"
         )
     estimate_background(statistics, workspace.grid.is_small, workspace.maps)
     return sea_cells

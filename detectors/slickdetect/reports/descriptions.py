@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 import shapely
 
+from slickdetect.common.outcomes import confidence
 from slickdetect.context.wind import CALM_M_S
 from slickdetect.geo.globe import to_wgs84
 from slickdetect.geo.zones import load_zones
@@ -58,6 +59,7 @@ def describe_regions(
         properties = {
             "id": identifier,
             "score": fact["score"],
+            "confidence": confidence(fact["score"], model.default_theta, model.possible_theta),
             "evidence": fact["evidence"],
             "area_km2": _known(areas_km2[index], 4),
             "centre": centres[index],

@@ -43,6 +43,21 @@ class RegionTable:
     grid: Grid
     geolocation: Geolocation | None
 
+    @classmethod
+    def empty(cls, model: Model, grid: Grid, geolocation: Geolocation | None) -> Self:
+        """That of a scene with no sea to search."""
+        return cls(
+            regions=Regions(np.zeros((0, 3), np.int32), np.zeros(1, int)),
+            facts=np.zeros(0, FACTS),
+            features=np.zeros((0, len(model.feature_names)), np.float32),
+            feature_names=model.feature_names,
+            feature_version=model.feature_version,
+            networks={name: Network(network.hash) for name, network in model.networks.items()},
+            targets=np.zeros((0, 2), int),
+            grid=grid,
+            geolocation=geolocation,
+        )
+
     def __len__(self) -> int:
         return len(self.facts)
 

@@ -3,7 +3,7 @@
 import orjson
 from blake3 import blake3
 
-from slickdetect.context.sea_state import unjudged_shares
+from slickdetect.common.outcomes import Outcome, outcome_of, why_not_judged
 from slickdetect.geo.globe import footprint
 from slickdetect.geo.land import land_id
 from slickdetect.geo.zones import load_zones
@@ -11,6 +11,7 @@ from slickdetect.model import Model
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.classifier import load_classifier
 from slickdetect.regions.workspace import Workspace
+from slickdetect.reports.coverage import account_for_water
 from slickdetect.reports.descriptions import Json, as_geojson
 from slickdetect.reports.region_table import RegionTable
 from slickdetect.scenes.scene import Scene
@@ -37,12 +38,7 @@ def describe_scene(
     scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int, options: DetectionOptions
 ) -> Json:
     """The report's `scene`, but for its id and name."""
-    grid, raster = workspace.grid, scene.raster
-    cells = grid.rows * grid.columns
-    land_cells = min(land_cells, cells - sea_cells)
-    sea_km2 = sea_cells * grid.cell_km2
-    shares = unjudged_shares(scene, workspace)
-    calm_km2, rough_km2 = (None, None) if shares is None else (round(share * sea_km2, 1) for share in shares)
+    raster = scene.raster
     outline = None if scene.geolocation is None else footprint(scene.geolocation, raster.width, raster.height)
     assumptions = list(scene.assumptions)
     if outline is None and (options.watch_zones or options.mute_zones):
@@ -60,11 +56,7 @@ def describe_scene(
         "pixel_size_assumed": scene.pixel_size_assumed,
         "assumptions": assumptions,
         "footprint": None if outline is None else as_geojson(outline),
-        "sea_km2": round(sea_km2, 1),
-        "land_km2": round(land_cells * grid.cell_km2, 1),
-        "no_data_share": round(1 - (sea_cells + land_cells) / cells, 4),
-        "too_calm_km2": calm_km2,
-        "too_rough_km2": rough_km2,
+        **account_for_water(scene, workspace, sea_cells, land_cells),
     }
 
 
@@ -73,17 +65,23 @@ def assemble_report(
 ) -> Json:
     """The FeatureCollection. `features` describe the regions that are presented at `theta`."""
     unmuted = table.scores[~table.facts["muted"]]
+    muted = int(((table.scores > theta) & table.facts["muted"]).sum())
+    # At theta 0 the operator sees every scene with sea, even one without regions.
+    alerts = bool(features) or (theta == 0 and scene["sea_km2"] > 0)
+    has_possible = bool((table.scores > model.possible_theta).any())
+    outcome = outcome_of(alerts=alerts, has_muted=muted > 0, has_possible=has_possible, scene=scene)
     return {
         "type": "FeatureCollection",
         "schema": SCHEMA,
         "id": identifier,
-        # At theta 0 the operator sees every scene, even one without regions.
-        "alert": bool(features) or theta == 0,
+        "alert": alerts,
+        "outcome": outcome.value,
+        "reason": why_not_judged(scene) if outcome is Outcome.NOT_JUDGED else None,
         "theta": theta,
         "model": model.summary(),
         "scene": scene,
         "regions_found": len(table),
-        "regions_muted": int(((table.scores > theta) & table.facts["muted"]).sum()),
+        "regions_muted": muted,
         "best_score": float(unmuted[0]) if len(unmuted) else None,
         "zones": list(dict.fromkeys(zone for feature in features for zone in feature["properties"]["zones"])),
         "picture": None,

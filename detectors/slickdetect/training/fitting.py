@@ -15,6 +15,8 @@ from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 
 DEFAULT_RECALL = 0.85
+# The lower threshold of a new model. Scores are ranks, so this share of no-oil chips stays under it.
+POSSIBLE_THETA = 0.9
 # Selection keeps only negatives near the boundary. Without some others, plain sea is far from every example
 # and its evidence drifts back towards a half.
 _ANCHOR_EVERY = 8
@@ -70,6 +72,7 @@ def calibrated_model(learner: Learner, examples: Examples, evidence: Array) -> M
         feature_version=examples.feature_version,
         scale=scale,
         default_theta=float(scale(evidence_for_recall(oil, DEFAULT_RECALL))),
+        possible_theta=POSSIBLE_THETA,
     )
 
 

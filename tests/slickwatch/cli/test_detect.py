@@ -32,6 +32,6 @@ def test_out_gets_pictures_and_exports_and_people_get_a_summary(tmp_path):
 def test_a_quiet_scene_and_an_empty_folder_are_told_apart(tmp_path):
     (tmp_path / "empty").mkdir()
     result = slickwatch("detect", new_scene(tmp_path / "a.tif"), tmp_path / "empty", SLICKWATCH_THETA="1")
-    assert result.stdout.startswith("clean  a.tif: ")
+    assert result.stdout.startswith("possible  a.tif: ")
     assert "there is no scene in this folder" in result.stderr
     assert result.returncode == 1

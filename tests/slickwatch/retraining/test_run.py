@@ -1,11 +1,9 @@
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from slickdetect.detection import detect_scene
-from slickdetect.errors import SceneError
 from slickdetect.learners import DEPLOYABLE
 from slickdetect.model import load_model
 from slickdetect.training.examples import Examples
@@ -31,9 +29,8 @@ def chips(sample_chips):
     """Two sets of real chips that do not overlap: the features of each one's best region, and its class."""
     model, halves = load_model(), ([], [])
     for chip in sample_chips:
-        with suppress(SceneError):  # It is all land.
-            features = detect_scene(chip["path"], model).regions.features
-            halves[int(chip["overlap_group"][1:]) % 2].extend((row, chip["is_oil"]) for row in features[:1])
+        features = detect_scene(chip["path"], model).regions.features
+        halves[int(chip["overlap_group"][1:]) % 2].extend((row, chip["is_oil"]) for row in features[:1])
     return [tuple(map(np.array, zip(*half, strict=True))) for half in halves]
 
 

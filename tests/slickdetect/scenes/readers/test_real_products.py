@@ -131,7 +131,8 @@ def test_every_sample_gives_a_result_or_names_its_defect(shared_data):
     for path in find_scenes(shared_data / "products"):
         (key,) = (key for key in OUTCOMES if key in path.name)
         try:
-            outcomes[key] = detect_scene(path, load_model()).report["scene"]["kind"]
+            report = detect_scene(path, load_model()).report
+            outcomes[key] = report["reason"] or report["scene"]["kind"]
         except SceneError as error:
             outcomes[key] = str(error)
     assert {key: outcomes[key] for key in OUTCOMES if not re.search(OUTCOMES[key], outcomes[key])} == {}

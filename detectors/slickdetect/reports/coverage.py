@@ -1,0 +1,63 @@
+"""Accounts for a scene's water: how much was judged, and why the rest was not."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from slickdetect.common.arrays import Array
+from slickdetect.context.sea_state import unjudged_shares
+from slickdetect.regions.grid import LAND_STEP, NO_DATA
+from slickdetect.regions.workspace import Workspace
+from slickdetect.scenes.scene import Scene
+
+_SAMPLES_PER_SIDE = 400
+# A map grid is cut to fit around its swath. It leaves at most this share of its width empty on a side.
+_WIDEST_MARGIN = 0.15
+
+
+def account_for_water(scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int) -> dict[str, Any]:
+    """The areas in a report's `scene`. The judged and unjudged ones add up to its extent less land."""
+    grid = workspace.grid
+    cells = grid.rows * grid.columns
+    land_cells = min(land_cells, cells - sea_cells)
+    empty_cells = cells - sea_cells - land_cells
+    frame_cells = _frame_share(workspace) * cells if empty_cells else 0
+    shares = unjudged_shares(scene, workspace) if sea_cells else None
+    sea_km2 = sea_cells * grid.cell_km2
+    calm_km2, rough_km2 = (share * sea_km2 for share in shares or (0.0, 0.0))
+    no_data_km2 = max(empty_cells - frame_cells, 0) * grid.cell_km2
+    unjudged = {"calm": calm_km2, "rough": rough_km2, "ice": 0.0, "no_data": no_data_km2}
+    return {
+        "sea_km2": round(sea_km2, 1),
+        "land_km2": round(land_cells * grid.cell_km2, 1),
+        "no_data_share": round(empty_cells / cells, 4),
+        "too_calm_km2": shares and round(calm_km2, 1),
+        "too_rough_km2": shares and round(rough_km2, 1),
+        "judged_km2": round(max(sea_km2 - calm_km2 - rough_km2, 0.0), 2),
+        "unjudged_km2": {cause: round(area, 2) for cause, area in unjudged.items()},
+    }
+
+
+def _frame_share(workspace: Workspace) -> float:
+    """The share of the grid that is neither land nor within the swath."""
+    stride = 1 + max(workspace.land.shape) // _SAMPLES_PER_SIDE
+    land, step = workspace.land[::stride, ::stride], stride * LAND_STEP
+    has_data = np.where(land, workspace.levels[::step, ::step], workspace.smooth[::step, ::step]) != NO_DATA
+    return float(np.mean(frame_around(has_data) & ~land))
+
+
+def frame_around(has_data: Array) -> Array:
+    """The empty corners that geocoding leaves around a swath. No radar looked there, so nothing is missing.
+
+    A swath is convex and nears all four sides of its grid. Data that stops well short of a side, as in
+    a file that was never written to its end, has no frame. Nor is a hole in the swath a part of one.
+    """
+    swath = np.zeros(has_data.shape, np.uint8)
+    if has_data.any():
+        hull = cv2.convexHull(cv2.findNonZero(has_data.view(np.uint8)))
+        corners, sides = hull[:, 0], np.array(has_data.shape[::-1])
+        margins = np.array([corners.min(axis=0), sides - 1 - corners.max(axis=0)]) / sides
+        if margins.max() <= _WIDEST_MARGIN:
+            return np.asarray(cv2.fillConvexPoly(swath, hull, 1) == 0)
+    return swath > 0
