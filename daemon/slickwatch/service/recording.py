@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from slickdetect.common.text import printable
+from slickwatch.service.linking import link
 from slickwatch.service.report_files import place_report
-from slickwatch.service.same_acquisition import note_acquisition
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
 from slickwatch.text import iso_time
@@ -62,7 +62,7 @@ def _record_detection(store: Store, search: SearchJob, found: Found, reports: Pa
         return _conclude(store, name, State.DUPLICATE, f"same content as {printable(original.name)}", stored)
     superseded = of_content or search.earlier
     report["supersedes"] = superseded.report_id if superseded else None
-    report["same_acquisition_as"] = note_acquisition(store.acquisitions, report)
+    link(store, report)
     report["arrived"] = iso_time(search.scene.arrived_at)
     report["late"] = time.time() - search.scene.arrived_at > 60 * search.settings.late_after_minutes
     encoded = place_report(report, search.scratch, reports) if report["alert"] else orjson.dumps(report)

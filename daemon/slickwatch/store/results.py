@@ -50,6 +50,16 @@ class Results:
     def of_report(self, report_id: str) -> Result | None:
         return self._latest("report_id", report_id)
 
+    def ids_of_scene(self, scene_id: str) -> list[str]:
+        """Every report of one content, oldest first."""
+        query = "SELECT report_id FROM results WHERE scene_id = ? ORDER BY number"
+        return [row[0] for row in self._execute(query, (scene_id,))]
+
+    def has_alerted(self, report_id: str) -> bool:
+        """Whether subscribers were sent this report as an alert."""
+        query = "SELECT 1 FROM results WHERE report_id = ? AND alert"
+        return self._execute(query, (report_id,)).fetchone() is not None
+
     def report(self, report_id: str) -> dict[str, Any]:
         row = self._execute("SELECT report FROM results WHERE report_id = ?", (report_id,)).fetchone()
         return dict(json.loads(row["report"]))

@@ -1,0 +1,122 @@
+"""Links a report to the earlier ones of its pass, and each of its slicks to the alerts that showed it.
+
+One slick can arrive several times: in a zip and its folder, in two cuts of one pass, in two slices whose
+boundary cuts it, and in a scene that is searched again.
+"""
+
+import math
+from datetime import datetime, timedelta
+from hashlib import blake2b
+
+import numpy as np
+import orjson
+import shapely
+
+from slickdetect.common.arrays import Array
+from slickwatch.alerts.news import new_regions
+from slickwatch.store import Store
+from slickwatch.store.acquisitions import Acquisition
+from slickwatch.text import Json
+
+# A product's time is that of its first line, and a cut may start anywhere. The next orbit is 95 minutes away.
+_SAME_PASS = timedelta(minutes=5)
+_LEAST_OVERLAP = 0.5
+# Slices end in a few lines without data, and the search keeps clear of an edge.
+_WIDEST_GAP_KM = 0.5
+_KM_A_DEGREE = 111.2
+
+
+def link(store: Store, report: Json) -> None:
+    """Add `same_acquisition_as`, `new` and each region's `same_slick_as`, and remember the acquisition."""
+    scene = report["scene"]
+    own_ids = store.results.ids_of_scene(scene["id"])
+    nearby, same_sea = _of_this_pass(store, report, own_ids)
+    for feature in report["features"]:
+        feature["properties"]["same_slick_as"] = []
+    for report_id in dict.fromkeys([*own_ids, *nearby]) if report["features"] else ():
+        if store.results.has_alerted(report_id):
+            _link_slicks(report, store.results.report(report_id))
+    report["new"] = bool(new_regions(report)) if report["features"] else not (own_ids or same_sea)
+    if not (
+        same_sea or report["new"]
+    ):  # The next slice shares no sea, but may hold only the rest of a slick.
+        parts = (part for each in report["features"] for part in each["properties"]["same_slick_as"])
+        others = {report_id for report_id, name in nearby.items() if name != scene["name"]}
+        same_sea = [part["report_id"] for part in parts if part["report_id"] in others]
+    report["same_acquisition_as"] = same_sea[0] if same_sea else None
+
+
+def _of_this_pass(store: Store, report: Json, own_ids: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Names by id of other scenes' reports that touch this one, and those of other names that overlap it."""
+    scene = report["scene"]
+    if (keys := _keys(report)) is None:
+        return {}, []
+    key, first, last = keys
+    known = store.acquisitions.between(first, last, scene["platform"])
+    known = [each for each in known if each.report_id not in own_ids]
+    store.acquisitions.add(key, report["id"], scene)
+    touches, overlaps = _compare_footprints(scene["footprint"], known)
+    return (
+        {known[index].report_id: known[index].name for index in np.flatnonzero(touches)},
+        [known[index].report_id for index in np.flatnonzero(overlaps) if known[index].name != scene["name"]],
+    )
+
+
+def _keys(report: Json) -> tuple[str, str, str] | None:
+    """Its own key, and the range of its pass. Without a time and a place, the best region stands in."""
+    scene = report["scene"]
+    if scene["acquired"] and scene["footprint"]:
+        acquired = datetime.fromisoformat(scene["acquired"])
+        try:
+            first, last = (f"{acquired + sign * _SAME_PASS:%Y-%m-%dT%H:%M:%SZ}" for sign in (-1, 1))
+        except OverflowError:  # A file may state any year.
+            first = last = scene["acquired"]
+        return scene["acquired"], first, last
+    if not report["features"]:
+        return None
+    best = report["features"][0]["properties"]
+    digest = blake2b(orjson.dumps([best["evidence"], best["pixel_outline"]]), digest_size=16).hexdigest()
+    return digest, digest, digest
+
+
+def _compare_footprints(footprint: Json | None, known: list[Acquisition]) -> tuple[Array, Array]:
+    """Whether each touches this footprint, and whether they share over half of the smaller."""
+    if footprint is None or not known:
+        return np.ones(len(known), bool), np.ones(len(known), bool)
+    own = orjson.dumps(footprint).decode()
+    shapes = _in_km([own, *(own if each.footprint == "null" else each.footprint for each in known)])
+    shape, others = shapes[0], shapes[1:]
+    shared = shapely.area(shapely.intersection(others, shape))
+    return (
+        shapely.dwithin(others, shape, 2 * _WIDEST_GAP_KM),
+        shared > _LEAST_OVERLAP * np.minimum(shapely.area(others), shape.area),
+    )
+
+
+def _link_slicks(report: Json, earlier: Json) -> None:
+    features, count = [*report["features"], *earlier["features"]], len(report["features"])
+    if all(each["geometry"] for each in features):
+        shapes, gap = _in_km([orjson.dumps(each["geometry"]).decode() for each in features]), _WIDEST_GAP_KM
+    else:  # They have one content or an identical best region, so their pixels are the same.
+        shapes, gap = (
+            shapely.from_geojson([orjson.dumps(f["properties"]["pixel_outline"]) for f in features]),
+            0,
+        )
+    pairs = shapely.STRtree(shapes[count:]).query(shapes[:count], "dwithin", distance=gap)
+    for own, other in sorted(pairs.T.tolist()):
+        part = features[count + other]["properties"]
+        summary = {"report_id": earlier["id"], **{name: part[name] for name in ("id", "area_km2", "zones")}}
+        features[own]["properties"]["same_slick_as"].append(summary)
+
+
+def _in_km(geometries: list[str]) -> Array:
+    """GeoJSON in WGS84 as valid shapes on a plane around the first, which may lie on 180 degrees."""
+    shapes = shapely.from_geojson(geometries)
+    corners = shapely.get_coordinates(shapes[0])
+    longitude, latitude = corners[0] if len(corners) else (0, 0)
+    scale = _KM_A_DEGREE * np.array([math.cos(math.radians(latitude)), 1])
+    flat = shapely.transform(
+        shapes, lambda points: ((points - (longitude, latitude) + 180) % 360 - 180) * scale
+    )
+    valid: Array = shapely.make_valid(flat, method="structure", keep_collapsed=False)
+    return valid
