@@ -129,6 +129,7 @@ def main():
     with tempfile.TemporaryDirectory() as name, Console(Path(name)) as console:
         with chromium() as browser:
             page = browser.new_page(viewport=SCREEN)
+            console.sign_in(page.context)
             missed = [time_clicks(console, page, Path(name)), time_queue(console, page)]
         time_alerts(console)
     return any(missed)

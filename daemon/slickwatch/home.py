@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from slickwatch.settings import Settings
 
 _LOCK_RETRY_S = 0.02
+_SHARED_FOLDERS = tuple(map(Path, ("/", "/tmp", "/var/tmp", "/dev/shm", "/home", "/var", "/run")))
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Home:
         return self.root / "keys"
 
     @property
+    def token(self) -> Path:
+        return self.root / "console.token"
+
+    @property
     def first_started_at(self) -> float:
         """The lock file is made once, and never written."""
         return (self.root / "service.lock").stat().st_mtime
@@ -80,7 +86,8 @@ class Home:
     def locked(self) -> Iterator[None]:
         """Be the only service in this home. The kernel frees the lock however the process ends."""
         try:
-            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.mkdir(0o700, parents=True, exist_ok=True)
+            self._make_private()
             lock = (self.root / "service.lock").open("a")
         except OSError as error:
             raise UsageError(f"cannot use {self.root} as a home: {error.strerror}") from None
@@ -89,6 +96,16 @@ class Home:
                 raise UsageError(f"another slickwatch service is already running in {self.root}")
             (self.root / "running.json").unlink(missing_ok=True)
             yield
+
+    def _make_private(self) -> None:
+        """Close the home to other users. A set-group-id home is shared with its group on purpose."""
+        mode = stat.S_IMODE(self.root.stat().st_mode)
+        closed = stat.S_IRWXO if mode & stat.S_ISGID else stat.S_IRWXO | stat.S_IRWXG
+        if self.root.resolve() in _SHARED_FOLDERS:
+            raise UsageError(f"{self.root} is shared by all users; name a folder inside it as the home")
+        if mode & closed:
+            with suppress(PermissionError):  # Its owner has let this user in, and decides who else.
+                self.root.chmod(mode & ~closed)
 
     def is_running(self) -> bool:
         return is_locked(self.root / "service.lock")

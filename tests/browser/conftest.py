@@ -29,6 +29,7 @@ def page(browser, console):
     faults = []
     with browser.new_context(base_url=console.url, viewport={"width": 1280, "height": 800}) as context:
         context.set_default_timeout(PATIENCE_S * 1000)
+        console.sign_in(context)
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on(

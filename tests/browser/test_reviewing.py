@@ -155,3 +155,14 @@ def test_signing_in_and_a_service_that_stops(page, tmp_path):
         page.keyboard.press("Enter")
         expect(page.get_by_text("No scene has been searched yet")).to_be_visible()
     expect(page.locator("#state")).to_have_text("No contact")
+
+
+def test_the_link_signs_in_and_leaves_another_console_signed_in(page, console, tmp_path):
+    change = """fetch("api/theta", {
+        method: "PUT", headers: {"content-type": "application/json"}, body: '{"theta": 0.5}'})"""
+    with Console(tmp_path) as second:
+        page.goto(f"{second.url}/?token={second.token}")
+        assert second.token not in page.url
+        assert page.evaluate(f"async () => (await {change}).status") == 200
+        page.goto(console.url)
+    assert page.evaluate(f"async () => (await {change}).status") == 200

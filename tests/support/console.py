@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import httpx
 import orjson
 
+from slickwatch.console.guard import cookie_for
 from slickwatch.service.child import free_addresses
 from tests.support.service import PATIENCE_S, Service, command_line
 
@@ -23,9 +24,22 @@ class Console(Service):
         self.client = httpx.Client(
             base_url=self.url, headers={"connection": "close"}, timeout=PATIENCE_S, trust_env=False
         )
+        self.client.auth = self._signed
         super().__init__(folder, "--http", self.http, *flags, theta=None)
         # The nightly run is due at once, and would race with a test's first verdict.
         self.environment["SLICKWATCH_RETRAIN_AT"] = "off"
+
+    @property
+    def token(self):
+        return self.environment.get("SLICKWATCH_HTTP_TOKEN") or self.home.token.read_text().strip()
+
+    def _signed(self, request):
+        request.headers.setdefault("authorization", f"Bearer {self.token}")
+        return request
+
+    def sign_in(self, browser_context):
+        name, value = cookie_for(self.token)
+        browser_context.add_cookies([{"name": name, "value": value, "url": self.url}])
 
     def stop(self):
         self.client.close()

@@ -37,7 +37,12 @@ def serving(released, **variables):
     service.environment |= variables
     service.feed = {"publish": service.publish, "replay": service.replay, "key": released / "duty.key"}
     with service, httpx.Client(base_url=f"http://{http}/api/", timeout=PATIENCE_S, trust_env=False) as client:
-        service.get = lambda path: client.get(path).raise_for_status()
+
+        def get(path):
+            token = service.home.token.read_text().strip()
+            return client.get(path, headers={"authorization": f"Bearer {token}"}).raise_for_status()
+
+        service.get = get
 
         def has_console():
             with suppress(httpx.ConnectError):

@@ -1,5 +1,6 @@
 """The command line. A command is one file, and imports what is heavy inside its function."""
 
+import io
 import sqlite3
 import sys
 from collections.abc import Iterable
@@ -74,6 +75,8 @@ def build_app(commands: Iterable[str] = _MODULES) -> typer.Typer:
 
 def main() -> None:
     """Exit with 0 on success, 1 when some input failed and 2 on bad usage."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Names and notes need more than an ASCII locale has.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Only the command that is asked for is loaded, so that none pays for the others' imports.
     asked_for = _MODULES.keys() & sys.argv[1:2]
     try:

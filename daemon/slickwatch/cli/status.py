@@ -9,6 +9,7 @@ import typer
 from slickdetect.common.text import printable
 from slickwatch import __version__
 from slickwatch.cli import flags
+from slickwatch.console.tokens import console_link
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
 from slickwatch.monitoring import health
@@ -59,11 +60,14 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
             raise
     described = running["settings"] if running else settings.described()
     described["inbox"]["value"] = described["inbox"]["value"] or str(home.inbox)
+    address, has_own_token = described["http"]["value"], bool(described["http_token"]["value"])
+    has_console = running and address != "off"
     return {
         "version": __version__,
         "home": str(home.root),
         "running": is_running,
         "pid": running["pid"] if running else None,
+        "console": console_link(home, address, has_own_token=has_own_token) if has_console else None,
         "health": current,
         "settings": described,
         "counts": counts,
@@ -77,6 +81,8 @@ def _lines(found: dict[str, Any]) -> list[str]:
     lines.append(f"Version   {found['version']}")
     if current.get("version", found["version"]) != found["version"]:
         lines[-1] += f", but the service runs {current['version']}"
+    if found["console"]:
+        lines.append(f"Console   {found['console']}")
     lines += [f"Problem   {problem}" for problem in current["problems"]]
     if "model" in current:
         model = current["model"]

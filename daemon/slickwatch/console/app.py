@@ -12,11 +12,13 @@ from starlette.types import ASGIApp
 from slickdetect.common.text import printable
 from slickdetect.errors import SlickError
 from slickwatch import __version__
+from slickwatch.alerts.keys import Keys
 from slickwatch.console.api import files, muting, review, service, teach, tuning
 from slickwatch.console.context import Context
 from slickwatch.console.errors import ConflictError, NotFoundError
 from slickwatch.console.guard import Guard
 from slickwatch.console.muting import Muting
+from slickwatch.console.tokens import token_in_force
 from slickwatch.labels import UnknownTargetError
 from slickwatch.retraining import DeploymentError
 from slickwatch.settings import Settings
@@ -34,7 +36,8 @@ _STATUSES: dict[type[Exception], int] = {
 }
 _DESCRIPTION = (
     'The API behind the operator\'s console. An error is `{"detail": sentence}`. '
-    "If the service has a token, send it as `Authorization: Bearer TOKEN`."
+    "For a change, and for reading if the service has keys or a token of yours, send the token as "
+    " `Authorization: Bearer TOKEN`."
 )
 
 
@@ -56,7 +59,8 @@ def create_app(settings: Settings) -> ASGIApp:
     app.mount("/static", StaticFiles(directory=_STATIC))
     for kind in (*_STATUSES, RequestValidationError):
         app.add_exception_handler(kind, _explain)
-    return Guard(app, settings.http_token)
+    has_keys = Keys(context.home.keys).own_file.exists
+    return Guard(app, token_in_force(settings), is_own_token=bool(settings.http_token), has_keys=has_keys)
 
 
 async def _explain(_request: Request, error: Exception) -> Response:

@@ -28,8 +28,7 @@ class Context:
         self.scratch.mkdir(parents=True)
         self.projects = Projects(self.home.root / "teaching")
         self._imagery = ImageryCache(self.scratch)
-        # SQLite's read lock belongs to the process. Were the reads of our threads to overlap, it would
-        # never be let go, and the service could not commit an alert.
+        # Were the reads of our threads always to overlap, the write-ahead log could never be emptied.
         self.turn = threading.Lock()
 
     @contextmanager

@@ -1,6 +1,6 @@
 """Lists and searches the stored scenes.
 
-A reader holds up the service's commits, so a search reads its table in slices of a few milliseconds.
+A long read lets the write-ahead log grow, so a search reads its table in slices of a few milliseconds.
 """
 
 import json

@@ -16,6 +16,8 @@ from contextlib import contextmanager, suppress
 import structlog
 
 from slickdetect.errors import UsageError
+from slickwatch.console.tokens import console_link, token_in_force
+from slickwatch.home import Home
 from slickwatch.settings import Settings, Source
 from slickwatch.settings.addresses import check_token, host_and_port
 
@@ -41,6 +43,7 @@ def console(settings: Settings) -> Iterator[None]:
         if settings.source("http") is not Source.DEFAULT:
             raise UsageError(problem) from None
         log.warning("no console", reason=problem)
+    token_in_force(settings)
     stopping = threading.Event()
     thread = threading.Thread(target=_keep, args=(settings, listener, stopping), name="console", daemon=True)
     thread.start()
@@ -62,7 +65,9 @@ def _keep(settings: Settings, listener: socket.socket | None, stopping: threadin
             return
         with suppress(OSError):
             listener = _listen(settings.http)
-    log.info("console", url=f"http://{settings.http}/")
+    log.info(
+        "console", url=console_link(Home.of(settings), settings.http, has_own_token=bool(settings.http_token))
+    )
     with listener:
         while not stopping.is_set():
             if select.select([listener], [], [], _LOOK_S)[0]:

@@ -31,6 +31,7 @@ from slickwatch.service.systemd import Notifier
 from slickwatch.settings import Settings
 from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store, schema
+from slickwatch.store.checkpoints import keep_checkpointing
 from slickwatch.upkeep.retention import keep_pruning
 from slickwatch.workers.pool import Pool, WorkerPool
 from slickwatch.workers.process import usable_cores
@@ -68,6 +69,7 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
             _start_thread(stack, "replay", lambda stopping: serve_replay(replay, home, stopping)),
             _start_thread(stack, "intake", loop.intake.run),
             _start_thread(stack, "retention", partial(keep_pruning, home, lambda: in_force.settings)),
+            _start_thread(stack, "checkpoints", partial(keep_checkpointing, home)),
             *([guard.thread] if guard else []),
         ]
         stack.enter_context(background_jobs(home, lambda: in_force.settings))

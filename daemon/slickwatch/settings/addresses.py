@@ -5,7 +5,7 @@ import ipaddress
 from slickdetect.errors import UsageError
 from slickwatch.settings import Settings
 
-_LEAST_TOKEN_LENGTH = 16
+LEAST_TOKEN_LENGTH = 16
 
 
 def host_and_port(address: str) -> tuple[str, int]:
@@ -35,8 +35,8 @@ def check_token(settings: Settings) -> None:
     if settings.http == "off":
         return
     if (token := settings.http_token) is not None:
-        if not (len(token) >= _LEAST_TOKEN_LENGTH and token.isascii() and token.isprintable()):
-            raise UsageError(f"the console's token must be {_LEAST_TOKEN_LENGTH} or more ASCII characters")
+        if not (len(token) >= LEAST_TOKEN_LENGTH and token.isascii() and token.isprintable()):
+            raise UsageError(f"the console's token must be {LEAST_TOKEN_LENGTH} or more ASCII characters")
     elif not is_loopback(host_and_port(settings.http)[0]):
         raise UsageError(
             f"other machines could reach a console on {settings.http}, so it needs a token: "

@@ -154,7 +154,7 @@ class Labels:
         return self._execute(query, (feature_version,)).fetchall()
 
     def measured(self, feature_version: int) -> Iterator[sqlite3.Row]:
-        """Read in pages, so that no writer is held up."""
+        """Read in pages, so that the write-ahead log can be emptied meanwhile."""
         query = """SELECT rowid AS position, id, scene_id, origin, region_id, verdict, at, features
                    FROM labels WHERE rowid > ? AND feature_version = ? AND verdict IS NOT NULL
                    ORDER BY rowid LIMIT 1000"""

@@ -114,7 +114,7 @@ class Models:
     def recent_results(self, since: float, limit: int) -> list[sqlite3.Row]:
         """The latest results, newest first, with the model of each and how its scene was labelled.
 
-        A few at a time: each report is parsed, and no alert can be committed during a read.
+        A few at a time: each report is parsed, and a long read lets the write-ahead log grow.
         """
         query = """SELECT number, report_id, scene_id, stored_at, best_score,
                        json_extract(CAST(report AS TEXT), '$.model.id') AS model_id,

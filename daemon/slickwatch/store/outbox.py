@@ -35,7 +35,7 @@ class Outbox:
         )
 
     def page_after(self, seq: int) -> list[StoredMessage]:
-        """The next messages as they are sent: few enough that reading them never holds up a writer."""
+        """The next messages as they are sent: few enough for one answer to a replay request."""
         query = "SELECT seq, token, previous, stored_at, topic, body FROM outbox WHERE seq > ? ORDER BY seq"
         page, size = [], 0
         with closing(self._execute(query, (seq,))) as rows:

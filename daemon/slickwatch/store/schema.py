@@ -15,7 +15,8 @@ def connect(path: Path) -> sqlite3.Connection:
     """A connection that commits each statement, durably, unless a transaction is begun."""
     connection = sqlite3.connect(path, timeout=_PATIENCE_S, isolation_level=None)
     connection.row_factory = sqlite3.Row
-    connection.execute(f"PRAGMA journal_mode = {'WAL' if _wal_is_safe() else 'PERSIST'}")
+    connection.execute("PRAGMA journal_mode = WAL")  # No reader, ours or another's, holds up an alert.
+    connection.execute("PRAGMA wal_autocheckpoint = 0")  # See checkpoints.py.
     connection.execute("PRAGMA journal_size_limit = 8000000")
     connection.execute("PRAGMA synchronous = FULL")
     return connection
@@ -47,9 +48,3 @@ def migrate(path: Path, migrations: Sequence[Path] = MIGRATIONS) -> None:
                 connection.executescript(f"BEGIN IMMEDIATE; {steps}; PRAGMA user_version = {number}; COMMIT")
     except (sqlite3.Error, OSError) as error:
         raise StoreError(f"cannot prepare {path}: {error}") from None
-
-
-def _wal_is_safe() -> bool:
-    """Before these releases, a race between two connections could corrupt a database in WAL mode."""
-    version = sqlite3.sqlite_version_info
-    return version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)

@@ -19,10 +19,8 @@ from slickwatch.text import iso_time
 _VERSION = 1
 _MANIFEST = "backup.json"
 # All else in a home is copied, so that no new kind of state can be forgotten.
-_PASSING = ("inbox", ".*", "*.lock", "*.log", "running.json", "slickwatch.schema-*.db")
+_PASSING = ("inbox", ".*", "*.lock", "*.log", "running.json", "console.token", "slickwatch.schema-*.db")
 _JOURNALS = ("-journal", "-wal", "-shm")
-_PAGES_A_STEP = 2000
-_MOST_RESTARTS = 3
 
 
 def back_up(home: Home, folder: Path, left_out: list[Path]) -> int:
@@ -139,21 +137,11 @@ def _copy(source: Path, target: Path) -> str:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    """In steps, which let writers in between. Each write starts it again, so at last it goes in one."""
-    steps = 0
-
-    def give_up_if_outrun(_status: int, _remaining: int, pages: int) -> None:
-        nonlocal steps
-        steps += 1
-        if steps > _MOST_RESTARTS * (1 + pages // _PAGES_A_STEP):
-            raise TimeoutError
-
+    """One snapshot. The service goes on writing meanwhile."""
     with closing(sqlite3.connect(source, timeout=60)) as original, closing(sqlite3.connect(target)) as copy:
-        copy.execute("PRAGMA synchronous = OFF")  # It is synced afterwards, when no writer waits for it.
-        try:
-            original.backup(copy, pages=_PAGES_A_STEP, progress=give_up_if_outrun)
-        except TimeoutError:
-            original.backup(copy)
+        copy.execute("PRAGMA synchronous = OFF")  # It is synced afterwards.
+        original.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # One file, which opens on a read-only disk too.
         if (verdict := copy.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise SlickError(f"no backup was made: {source} is damaged ({' '.join(verdict.split())})")
 

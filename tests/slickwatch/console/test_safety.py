@@ -1,3 +1,6 @@
+import json
+import stat
+
 import pytest
 
 from tests.support.console import Console, free_http
@@ -54,8 +57,8 @@ def test_the_api_describes_itself_and_serves_health(console):
     ids=lambda value: str(value)[:30],
 )
 def test_a_bad_request_gets_a_sentence(console, method, path, body, status):
-    json = {"content-type": "application/json"}
-    response = console.client.request(method, f"/api/{path}", content=body, headers=json)
+    headers = {"content-type": "application/json"}
+    response = console.client.request(method, f"/api/{path}", content=body, headers=headers)
     assert response.status_code == status
     assert len(response.json()["detail"].split()) > 1
 
@@ -73,6 +76,7 @@ def test_a_token_is_asked_for_and_never_given_away(tmp_path):
     console.environment |= {"SLICKWATCH_HTTP_TOKEN": TOKEN, "SLICKWATCH_THETA": "0.5"}
     with console:
         client = console.client
+        client.auth = None
         for path in ("/", "/api/status", "/openapi.json", "/metrics"):
             assert client.get(path).status_code == 401
         assert client.post("/api/session", headers={"authorization": f"Bearer {TOKEN}x"}).status_code == 401
@@ -90,3 +94,25 @@ def test_a_token_is_asked_for_and_never_given_away(tmp_path):
 
         pinned = client.put("/api/theta", json={"theta": 0.9})
         assert (pinned.status_code, "pinned" in pinned.text) == (409, True)
+
+
+def test_by_default_a_change_needs_the_token_of_the_link_and_with_keys_reading_does_too(tmp_path):
+    with Console(tmp_path) as console:
+        client = console.client
+        client.auth = None
+        assert stat.S_IMODE(console.home.root.stat().st_mode) == 0o700
+        assert client.get("/api/queue").status_code == 200
+        assert client.put("/api/theta", json={"theta": 1}).status_code == 401
+        assert client.post("/api/models/rollback", json={}).status_code == 401
+        assert console.token not in client.get("/api/status").text
+
+        console.cli("keys", "add", "ann", "--out", tmp_path / "ann.key")
+        assert client.get("/api/queue").status_code == 401
+        assert client.get("/metrics").status_code == 200
+        assert "set-cookie" not in client.get("/?token=a-guess-that-is-wrong").headers
+
+        link = json.loads(console.cli("status", "--json").stdout)["console"]
+        assert link in console.log.read_text()
+        assert client.get(link, follow_redirects=True).url == f"{console.url}/"
+        assert client.put("/api/theta", json={"theta": 1}).status_code == 200
+        assert client.get("/api/queue").status_code == 200

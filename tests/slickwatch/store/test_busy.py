@@ -12,6 +12,7 @@ from slickwatch.cli import main
 from slickwatch.service.child import free_addresses
 from slickwatch.settings import Settings
 from slickwatch.store import Store, schema
+from slickwatch.store.checkpoints import checkpoint
 from slickwatch.upkeep.retention import keep_pruning
 from tests.support.console import add_result
 from tests.support.service import ask_replay, new_home
@@ -26,6 +27,7 @@ def home(tmp_path, monkeypatch):
 @contextmanager
 def locked(home, mode="EXCLUSIVE"):
     with closing(sqlite3.connect(home.database, isolation_level=None)) as other:
+        other.execute(f"PRAGMA locking_mode = {'EXCLUSIVE' if mode == 'EXCLUSIVE' else 'NORMAL'}")
         other.execute(f"BEGIN {mode}")
         yield
 
@@ -75,3 +77,18 @@ def test_a_command_tells_of_a_busy_database_in_one_line(home, monkeypatch, capsy
         main()
     (line,) = capsys.readouterr().err.splitlines()
     assert "database is locked; try again" in line
+
+
+def test_an_outside_reader_holds_up_no_message_and_the_log_is_emptied_after_it(home):
+    body, log = b'{"filler":"%s"}' % (b"x" * 1_000_000), home.root / "slickwatch.db-wal"
+    with Store(home) as store:
+        with closing(sqlite3.connect(home.database, isolation_level=None)) as outsider:
+            outsider.execute("BEGIN")
+            outsider.execute("SELECT count(*) FROM outbox").fetchall()
+            for _ in range(20):
+                store.outbox.append("alert", body)
+            assert not checkpoint(home)
+        assert log.stat().st_size > 20_000_000
+        assert checkpoint(home)
+        store.outbox.append("alert", body)
+        assert (store.outbox.head().seq, log.stat().st_size < 10_000_000) == (21, True)

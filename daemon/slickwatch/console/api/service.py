@@ -5,11 +5,9 @@ from fastapi.responses import JSONResponse
 
 from slickwatch.console import queue
 from slickwatch.console.context import Shared
-from slickwatch.console.guard import COOKIE, cookie_for
+from slickwatch.console.guard import start_session
 from slickwatch.monitoring import metrics
 from slickwatch.text import Json
-
-_SESSION_S = 90 * 86_400
 
 router = APIRouter(tags=["service"])
 
@@ -44,7 +42,5 @@ def sign_in(request: Request, response: Response) -> Json:
     """Exchanges the bearer token for a cookie."""
     token = request.headers.get("authorization", "").partition(" ")[2]
     is_secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(
-        COOKIE, cookie_for(token), _SESSION_S, secure=is_secure, httponly=True, samesite="strict"
-    )
+    start_session(response, token, is_secure=is_secure)
     return {"signed_in": True}
