@@ -26,7 +26,13 @@ from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.regions.search import loaded_scene, search
 from slickdetect.reports.descriptions import Json, describe_regions
 from slickdetect.reports.region_table import RegionTable
-from slickdetect.reports.report import assemble_report, describe_scene, report_id, theta_in_force
+from slickdetect.reports.report import (
+    assemble_report,
+    describe_scene,
+    listed_regions,
+    report_id,
+    theta_in_force,
+)
 from slickdetect.reports.scoring import score_regions
 from slickdetect.scenes.identity import scene_piece_hash, scene_pieces
 from slickdetect.scenes.opening import open_scene
@@ -82,8 +88,8 @@ def detect_scene(
             scene_id = joined(piece.result() for piece in hashes)
             summary = tasks.start(describe_scene, scene, workspace, sea_cells, land_cells, options)
             identifier = report_id(scene_id, scene, model, options)
-            presented = table.presented(theta)
-            shares = np.array_split(presented, 1 + len(presented) // _REGIONS_PER_TASK)
+            listed = listed_regions(table, model, theta)
+            shares = np.array_split(listed, 1 + len(listed) // _REGIONS_PER_TASK)
             calls = [(table.take(share), identifier, model, options) for share in shares if len(share)]
             features = list(chain.from_iterable(tasks.each(describe_regions, calls)))
             name = name or printable(path.absolute().name)

@@ -2,9 +2,11 @@ import re
 
 import shapely
 from playwright.sync_api import expect
+from rasterio.transform import from_origin
 
+from slickdetect.simulation import write_power
 from tests.support.console import Console, point_of
-from tests.support.seas import streak
+from tests.support.seas import sea_with, streak
 from tests.support.service import plain_subscriber, wait_for
 from tests.support.teaching import SLICK, write_sea
 
@@ -166,3 +168,21 @@ def test_the_link_signs_in_and_leaves_another_console_signed_in(page, console, t
         assert page.evaluate(f"async () => (await {change}).status") == 200
         page.goto(console.url)
     assert page.evaluate(f"async () => (await {change}).status") == 200
+
+
+def test_a_possible_slick_waits_for_review_and_a_land_scene_says_why_it_was_not_judged(page, tmp_path):
+    sahara = {"crs": "EPSG:32633", "transform": from_origin(5e5, 2.8e6, 30, 30)}
+    write_power(tmp_path / "land.tif", sea_with([], 300), **sahara)
+    (tmp_path / "service").mkdir()
+    with Console(tmp_path / "service") as console:
+        console.searched("doubtful.tif", 1, write_sea(tmp_path / "sea.tif", [SLICK]).read_bytes())
+        console.searched("land.tif", 1, (tmp_path / "land.tif").read_bytes())
+        page.goto(f"{console.url}/?token={console.token}")
+        expect(page.locator("h1")).to_have_text("doubtful.tif")
+        expect(page.locator(".detail .chip")).to_have_text("Possible")
+        page.keyboard.press("o")
+        wait_for(lambda: console.api("GET", "queue", show="possible")["scenes"][0]["verdicts"] == ["oil"])
+        page.get_by_role("button", name="Not judged").click()
+        page.locator("a.entry", has_text="all land").click()
+        expect(page.locator(".detail")).to_contain_text("all land")
+        assert console.api("GET", "queue", show="clean")["total"] == 0

@@ -11,6 +11,7 @@ from rasterio.transform import from_origin
 
 from slickdetect.common.outcomes import confidence
 from slickdetect.detection import detect_scene
+from slickdetect.errors import SceneError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.reports.region_table import RegionTable
@@ -40,7 +41,9 @@ def test_a_slick_is_an_alert_muted_or_possible_but_never_clean(tmp_path):
     report = detect(tmp_path / "scene.tif")
     assert (report["outcome"], report["reason"]) == ("alert", None)
     assert report["features"][0]["properties"]["confidence"] in ("medium", "high")
-    assert detect(tmp_path / "scene.tif", theta=1)["outcome"] == "possible"
+    doubtful = detect(tmp_path / "scene.tif", theta=1)
+    assert (doubtful["outcome"], doubtful["features"], report["possible_regions"]) == ("possible", [], [])
+    assert doubtful["possible_regions"][0]["geometry"] == report["features"][0]["geometry"]
     (tmp_path / "mute.geojson").write_text(json.dumps(report["scene"]["footprint"]))
     muted = detect(tmp_path / "scene.tif", mute_zones=tmp_path / "mute.geojson")
     assert (muted["outcome"], muted["alert"]) == ("muted", False)
@@ -106,6 +109,31 @@ def test_a_sea_that_is_wholly_too_calm_is_not_judged(tmp_path, units):
     assert report["outcome"] == "not_judged"
     assert "too calm" in report["reason"]
     assert report["scene"]["unjudged_km2"]["calm"] == pytest.approx(EXTENT_KM2, rel=0.01)
+
+
+def grey_sea():
+    return np.clip((10 * np.log10(sea_with([], 600)) + 35) * 6, 1, 255).astype("u1")
+
+
+@pytest.mark.parametrize("hole", [(0.1, 0.9), (0.4, 0.5), (0.5, 0.52)])
+@pytest.mark.parametrize("saving", [[], [cv2.IMWRITE_JPEG_OPTIMIZE, 1], [cv2.IMWRITE_JPEG_PROGRESSIVE, 1]])
+def test_a_jpeg_with_a_stretch_of_zeroed_bytes_fails(tmp_path, hole, saving):
+    data = cv2.imencode(".jpg", grey_sea(), saving)[1]
+    (tmp_path / "sea.jpg").write_bytes(data)
+    assert search_file(tmp_path / "sea.jpg").report["outcome"] == "clean"
+    data[slice(*(int(share * len(data)) for share in hole))] = 0
+    (tmp_path / "sea.jpg").write_bytes(data)
+    with pytest.raises(SceneError, match="damaged"):
+        search_file(tmp_path / "sea.jpg")
+
+
+@pytest.mark.parametrize("saving", [[], [cv2.IMWRITE_JPEG_OPTIMIZE, 1], [cv2.IMWRITE_JPEG_PROGRESSIVE, 1]])
+@pytest.mark.parametrize("fill", [0, 128])
+def test_a_picture_that_is_mostly_one_flat_hole_is_not_judged(tmp_path, saving, fill):
+    grey = grey_sea()
+    grey[40:560, 40:560] = fill
+    cv2.imwrite(str(tmp_path / "sea.jpg"), grey, saving)
+    assert search_file(tmp_path / "sea.jpg").report["outcome"] == "not_judged"
 
 
 def test_confidence_steps_at_the_models_thresholds():

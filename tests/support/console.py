@@ -82,10 +82,14 @@ def point_of(page, size, column, row):
 
 def add_result(store, number, score, *, regions=1, zones=(), acquired=None):
     """Stores a made-up result with the members that the queue reads. It alerts above 0.5."""
+    outcome = "alert" if score > 0.5 else "possible" if score > 0.4 else "clean"
     report_id = f"{number:010x}".ljust(32, "0")
     report = {
         "id": report_id,
         "alert": score > 0.5,
+        "outcome": outcome,
+        "reason": None,
+        "possible_regions": [{"id": f"{report_id[:10]}-1"}] * (outcome == "possible"),
         "theta": 0.5,
         "best_score": score,
         "supersedes": None,

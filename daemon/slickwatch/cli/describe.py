@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from slickdetect.common.outcomes import UNJUDGED, Outcome
 from slickdetect.common.text import printable
 from slickwatch.text import counted
 
@@ -30,16 +31,19 @@ def describe_report(report: dict[str, Any]) -> str:
         best = "" if report["best_score"] is None else f", best score {report['best_score']:.3f}"
         muted = f", {report['regions_muted']:,} muted" if report["regions_muted"] else ""
         found = f"{counted(report['regions_found'], 'dark region')}{best}{muted}"
-        lines = [f"{report['outcome']}  {scene['name']}: {found}; {_coverage(report)}"]
+        lines = [f"{Outcome(report['outcome']).words}  {scene['name']}: {found}; {_coverage(report)}"]
+        if report["reason"]:
+            lines.append(f"  {report['reason']}")
+        lines += [_region(feature["properties"]) for feature in report["possible_regions"]]
     return "\n".join(map(printable, lines))
 
 
 def _coverage(report: dict[str, Any]) -> str:
     scene = report["scene"]
     parts = [f"{scene['sea_km2']:,.0f} km2 of sea searched"]
-    for key, trouble in (("too_calm_km2", "calm"), ("too_rough_km2", "rough")):
-        if scene[key] and scene[key] >= 1:
-            parts.append(f"{scene[key]:,.0f} km2 too {trouble} to judge")
+    # A replayed alert may be older than these members.
+    unjudged = scene.get("unjudged_km2") or {"calm": scene["too_calm_km2"], "rough": scene["too_rough_km2"]}
+    parts += [f"{area:,.0f} km2 {UNJUDGED[cause]}" for cause, area in unjudged.items() if area and area >= 1]
     if scene["acquired"]:
         parts.append(f"acquired {scene['acquired']}")
     return ", ".join(parts)
@@ -52,6 +56,8 @@ def _region(region: dict[str, Any]) -> str:
     else:
         place = "column {:.0f}, row {:.0f}".format(*region["pixel_centre"])
     notes = [f"{region['length_km']:.1f} x {region['width_km']:.1f} km"]
+    if "confidence" in region:
+        notes.insert(0, f"{region['confidence']} confidence")
     if region["contrast_db"] is not None:
         notes.append(f"{abs(region['contrast_db']):.1f} dB darker")
     if any(target["likely_source"] for target in region["bright_targets"]):

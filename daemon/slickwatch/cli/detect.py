@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from slickdetect.common.outcomes import Outcome
 from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
 from slickwatch.cli import flags
@@ -76,11 +77,12 @@ def detect(
             tally["failed"] += 1
         else:
             print_line(orjson.dumps(result) if as_json else describe_report(result).encode())
-            tally["alerting" if result["alert"] else "clean"] += 1
+            tally["alerting" if result["alert"] else Outcome(result["outcome"]).words] += 1
         progress.show(done, len(inputs))
     progress.clear()
     if not as_json and len(inputs) > 1:
-        totals = ", ".join(f"{tally[kind]:,} {kind}" for kind in ("alerting", "clean", "failed"))
+        rare = [each.words for each in Outcome if each is not Outcome.CLEAN and tally[each.words]]
+        totals = ", ".join(f"{tally[kind]:,} {kind}" for kind in ("alerting", *rare, "clean", "failed"))
         print(f"{counted(tally.total(), 'scene')}: {totals}")
     raise typer.Exit(1 if tally["failed"] else 0)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from slickdetect.common.outcomes import Outcome
 from slickdetect.common.text import printable
 from slickwatch import __version__
 from slickwatch.cli import flags
@@ -49,11 +50,13 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
     is_running, running = home.is_running(), home.read_running()
     current = health.as_seen_from_outside(home, running)
     scenes, counts = [], dict.fromkeys(State, 0)
+    outcomes = {outcome.value: 0 for outcome in Outcome}
     try:
         with Store(home) as store:
             settings = settings.with_choices(store.choices())
             scenes = store.scenes.latest(limit, state)
             counts = {each: store.scenes.count(each) for each in State}
+            outcomes = store.results.count_outcomes()
     except StoreError:
         # A service that has just started may still be creating or upgrading the database.
         if home.database.exists() and current["state"] != "starting":
@@ -71,6 +74,7 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
         "health": current,
         "settings": described,
         "counts": counts,
+        "outcomes": outcomes,
         "scenes": scenes,
     }
 
@@ -89,6 +93,8 @@ def _lines(found: dict[str, Any]) -> list[str]:
         lines.append(f"In force  model {model['name']} ({model['id'][:12]}), theta {current['theta']:.4g}")
     tally = ", ".join(f"{count:,} {state}" for state, count in found["counts"].items() if count)
     lines.append(f"Scenes    {tally or 'none has arrived yet'}")
+    if ended := [f"{count:,} {Outcome(name).words}" for name, count in found["outcomes"].items() if count]:
+        lines.append(f"Outcomes  {', '.join(ended)}")
     if current.get("last_searched_at"):
         lines.append(f"Last one  searched at {_to_seconds(current['last_searched_at'])}")
     lines += ["", "Settings"]
@@ -109,7 +115,7 @@ def _remark(scene: dict[str, Any]) -> str:
     if scene["state"] != State.DONE:
         return f": {scene['reason']}" if scene["reason"] else ""
     if not scene["alert"]:
-        return ": clean"
+        return f": {Outcome(scene['outcome']).words}" + (f". {scene['reason']}" if scene["reason"] else "")
     return f": ALERT, {counted(scene['regions_presented'], 'region')}, in reports/{scene['report_id']}"
 
 

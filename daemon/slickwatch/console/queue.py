@@ -17,15 +17,19 @@ from slickwatch.store.labels import Verdict
 from slickwatch.text import Json
 
 _SLICE_ROWS = 5000
-_NEAR_MISSES, _NEAR_MISS_SCENES, _NEAR_SHARE_OF_THETA = 3, 1000, 0.8
+_POSSIBLE_BESIDE_ALERTS = 5
+_IN_REVIEW_ORDER = "2 * (unreviewed > 0) + coalesce(best_score, 0)"
 
 _SEARCHED = "review_queue NOT INDEXED"
 _UNSEARCHED = """(SELECT rowid AS number, name, state, reason, updated_at,
     strftime('%Y-%m-%dT%H:%M:%SZ', updated_at, 'unixepoch') AS time FROM scenes NOT INDEXED)"""
 # A table, a condition, and a number to sort by, greatest first.
 _LISTS = {
-    "alerts": (_SEARCHED, "alert = 1", "2 * (unreviewed > 0) + coalesce(best_score, 0)"),
-    "clean": (_SEARCHED, "NOT alert", "number"),
+    "alerts": (_SEARCHED, "outcome = 'alert'", _IN_REVIEW_ORDER),
+    "possible": (_SEARCHED, "outcome = 'possible'", _IN_REVIEW_ORDER),
+    "muted": (_SEARCHED, "outcome = 'muted'", "number"),
+    "not_judged": (_SEARCHED, "outcome = 'not_judged'", "number"),
+    "clean": (_SEARCHED, "outcome = 'clean'", "number"),
     "searched": (_SEARCHED, "true", "number"),
     "failed": (_UNSEARCHED, "state = 'failed'", "updated_at"),
     "other": (_UNSEARCHED, "state NOT IN ('done', 'failed')", "updated_at"),
@@ -33,7 +37,9 @@ _LISTS = {
 
 
 class SceneQuery(BaseModel):
-    show: Literal["alerts", "clean", "searched", "failed", "other"] = "alerts"
+    show: Literal["alerts", "possible", "muted", "not_judged", "clean", "searched", "failed", "other"] = (
+        "alerts"
+    )
     name: str = Field(default="", max_length=1000, description="Part of the scene's name")
     since: date | None = Field(
         default=None, description="First day of acquisition, or else of the search, in UTC"
@@ -81,21 +87,19 @@ def find_scenes(store: Store, wanted: SceneQuery) -> Json:
     return {"total": total, "scenes": [_entry(row) for row in rows]}
 
 
-def near_misses(store: Store) -> list[Json]:
-    """Recent clean scenes that nobody has judged, whose best region came closest to theta."""
+def strongest_possible(store: Store) -> list[Json]:
+    """The first few of the scenes that wait for review without having alerted."""
     rows = store.connection.execute(
-        """SELECT * FROM review_queue WHERE number > ? AND NOT alert AND verdicts = '[]'
-           AND best_score > ? * theta ORDER BY best_score / theta DESC LIMIT ?""",
-        (_last_number(store, _SEARCHED) - _NEAR_MISS_SCENES, _NEAR_SHARE_OF_THETA, _NEAR_MISSES),
+        "SELECT * FROM review_queue WHERE unreviewed > 0 AND alert = 0 ORDER BY best_score DESC LIMIT ?",
+        (_POSSIBLE_BESIDE_ALERTS,),
     )
     return [_entry(row) for row in rows.fetchall()]
 
 
-def count_unreviewed(store: Store) -> int:
-    """How many reports have a region that waits for a verdict."""
-    return int(
-        store.connection.execute("SELECT count(*) FROM review_queue WHERE unreviewed > 0").fetchone()[0]
-    )
+def count_unreviewed(store: Store, *, alerting: bool = True) -> int:
+    """How many alerts, or how many other reports, have a region that waits for a verdict."""
+    query = "SELECT count(*) FROM review_queue WHERE unreviewed > 0 AND alert = ?"
+    return int(store.connection.execute(query, (alerting,)).fetchone()[0])
 
 
 def revision(store: Store) -> str:
@@ -115,5 +119,6 @@ def _entry(row: sqlite3.Row) -> dict[str, Any]:
     if "presented" in entry:
         entry |= {name: json.loads(entry[name]) for name in ("verdicts", "zones")}
         entry["regions_presented"] = len(json.loads(entry.pop("presented")))
+        del entry["awaited"]
         entry["alert"] = bool(entry["alert"])
     return entry

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from slickdetect.common.outcomes import Outcome
 from slickdetect.common.wording import region_number
 from slickdetect.errors import UsageError
 from slickdetect.model import Model, load_model
@@ -46,15 +47,21 @@ def stored_table(store: Store, report_id: str) -> RegionTable | None:
 def regions_for_review(
     store: Store, home: Home, report: Json, options: DetectionOptions, under: int, also: int | None
 ) -> Json:
-    """The presented, muted and labelled regions, the best `under` of the rest, and the one ranked `also`."""
-    table, presented = stored_table(store, report["id"]), {each["id"] for each in report["features"]}
-    features, labels, muted = list(report["features"]), {}, set()
+    """Those in the report, the muted and labelled ones, the best `under` of the rest, and rank `also`."""
+    table, labels = stored_table(store, report["id"]), {}
+    features = report["features"] + report["possible_regions"]
+    listed = {each["id"] for each in features}
+    standings = dict.fromkeys(listed, "alert" if report["alert"] else "possible")
     if table is not None:
         labels = labels_of_regions(store, report["id"])
         ids = np.array([region_id(report["id"], rank) for rank in table.facts["rank"]], str)
-        muted = set(ids[table.facts["muted"] & (table.scores > report["theta"])])
-        rest = ids[(table.scores <= report["theta"]) & ~table.facts["muted"]]
-        wanted = {*muted, *labels, *rest[:under], region_id(report["id"], also or 0)} - presented
+        possible_theta = report["model"]["possible_theta"]
+        if report["outcome"] == Outcome.POSSIBLE:  # A report from before outcomes does not list them.
+            standings |= dict.fromkeys(ids[table.possible(possible_theta)], "possible")
+        muted = table.facts["muted"] & (table.scores > min(report["theta"], possible_theta))
+        standings |= dict.fromkeys(ids[muted], "muted")
+        rest = ids[~table.facts["muted"] & ~np.isin(ids, list(standings))]
+        wanted = {*standings, *labels, *rest[:under], region_id(report["id"], also or 0)} - listed
         features += describe(
             store, home, report, table.take(np.flatnonzero(np.isin(ids, list(wanted)))), options
         )
@@ -62,11 +69,7 @@ def regions_for_review(
         feature["properties"]
         | {
             "rank": region_number(feature),
-            "standing": "alert"
-            if (key := feature["id"]) in presented
-            else "muted"
-            if key in muted
-            else "under",
+            "standing": standings.get(key := feature["id"], "under"),
             "label": labels[key].to_dict() if key in labels else None,
         }
         for feature in features

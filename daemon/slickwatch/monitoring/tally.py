@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
+from slickdetect.common.outcomes import Outcome
+
 _BOUNDS_S = (0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
-_OUTCOMES = ("alert", "clean", "duplicate", "failed", "put_back")
+_OUTCOMES = (*(outcome.value for outcome in Outcome), "duplicate", "failed", "put_back")
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Tally:
     def add(self, entry: Mapping[str, Any], search_s: float, since_arrival_s: float) -> None:
         """`entry` is what the log says of a try at a scene."""
         state = str(entry["state"])
-        outcome = ("alert" if entry["alert"] else "clean") if state == "done" else state
+        outcome = entry["outcome"] if state == "done" else state
         self.outcomes[outcome if outcome in _OUTCOMES else "put_back"] += 1
         if "stage_seconds" not in entry:
             return

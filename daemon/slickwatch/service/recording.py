@@ -81,11 +81,12 @@ def _conclude(
     message = {
         "name": printable(name),
         "state": state,
-        "reason": reason,
+        "reason": searched["reason"] if searched else reason,
         "scene_id": report["scene"]["id"] if report else None,
         "report_id": report_id,
         "supersedes": searched["supersedes"] if searched else None,
         "alert": searched["alert"] if searched else None,
+        "outcome": searched["outcome"] if searched else None,
         "best_score": searched["best_score"] if searched else None,
         "same_acquisition_as": searched["same_acquisition_as"] if searched else None,
         "late": searched["late"] if searched else None,

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from slickdetect.common.outcomes import Outcome
+
 
 @dataclass(frozen=True)
 class Result:
@@ -63,6 +65,11 @@ class Results:
     def report(self, report_id: str) -> dict[str, Any]:
         row = self._execute("SELECT report FROM results WHERE report_id = ?", (report_id,)).fetchone()
         return dict(json.loads(row["report"]))
+
+    def count_outcomes(self) -> dict[str, int]:
+        """Of each scene's latest result."""
+        counts = self._execute("SELECT outcome, count(*) FROM review_queue GROUP BY outcome").fetchall()
+        return {outcome.value: 0 for outcome in Outcome} | dict(counts)
 
     def last_stored_at(self) -> float | None:
         row = self._execute("SELECT stored_at FROM results ORDER BY number DESC LIMIT 1").fetchone()

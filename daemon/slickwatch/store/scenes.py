@@ -128,9 +128,9 @@ class Scenes:
 
     def latest(self, limit: int, state: State | None = None) -> list[dict[str, Any]]:
         rows = self._execute(
-            f"""SELECT scenes.name, state, reason, attempts, updated_at, report_id, scene_id, alert,
-                       best_score, regions_presented
-                FROM scenes LEFT JOIN results USING (report_id)
+            f"""SELECT scenes.name, state, coalesce(reason, why_not_judged) AS reason, attempts, updated_at,
+                       report_id, scene_id, alert, outcome, best_score, regions_presented
+                FROM scenes LEFT JOIN results USING (report_id) LEFT JOIN outcomes USING (report_id)
                 {"WHERE state = :state" if state else ""} ORDER BY updated_at DESC LIMIT :limit""",
             {"state": state, "limit": limit},
         )

@@ -9,7 +9,8 @@ FALLBACK_POSSIBLE_THETA = 0.9
 LEAST_JUDGED_SHARE = 0.5
 # Confidence is high where no-oil chips are this many times rarer than at the default theta.
 _HIGH_CONFIDENCE_RARITY = 3
-_TROUBLES = {
+# Why water goes unjudged: the keys of `unjudged_km2`, in words.
+UNJUDGED = {
     "calm": "too calm for oil to show",
     "rough": "too rough for oil to show",
     "ice": "covered by ice",
@@ -53,7 +54,7 @@ def why_not_judged(scene: Mapping[str, Any]) -> str | None:
     if scene["sea_km2"] == 0 and water <= 0.01 * scene["land_km2"]:
         return "The scene is all land. For a lake or a river, give your own land mask, or none."
     causes = [
-        f"{area / water:.0%} is {_TROUBLES[cause]}"
+        f"{area / water:.0%} is {UNJUDGED[cause]}"
         for cause, area in sorted(unjudged.items(), key=lambda item: -item[1])
         if area > 0.005 * water
     ]

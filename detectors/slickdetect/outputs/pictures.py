@@ -45,14 +45,16 @@ def write_overview(backdrop: Backdrop, report: Json, path: Path) -> None:
     facts = [time_text(report), scene["platform"], scene["polarisation"], f"theta {report['theta']:.4g}"]
     sheet.write("  ·  ".join(filter(None, [*facts, f"scene {scene['id'][:8]}"])), left, 48, 13, FAINT_INK)
     sheet.graticule()
-    _draw_regions(sheet, report["features"])
-    _list_regions(sheet, report["features"], width - _LIST_WIDTH + 16)
+    features = report["features"] or report.get("possible_regions", [])
+    _draw_regions(sheet, features)
+    standing = "possible" if features and not report["features"] else "above theta"
+    _list_regions(sheet, features, standing, width - _LIST_WIDTH + 16)
     sheet.north_arrow(width - _LIST_WIDTH // 2, sheet.height - 36)
     x, y = sheet.scale_bar(left, sheet.height - 13, 150), sheet.height - 13
     for label, colour in [("land", LAND_COLOUR), ("no data", NO_DATA_COLOUR)][backdrop.land is None :]:
         cv2.rectangle(sheet.page, (x + 22, y - 11), (x + 34, y + 1), colour, cv2.FILLED)
         x = sheet.write(label, x + 41, y, 12, FAINT_INK)
-    if any(target["likely_source"] for feature in report["features"] for target in _targets(feature)):
+    if any(target["likely_source"] for feature in features for target in _targets(feature)):
         _target_key(sheet, x + 30, y, likely_source=True)
     sheet.save(path)
 
@@ -138,10 +140,10 @@ def _draw_regions(sheet: Sheet, features: list[Json]) -> None:
             taken.append(spot)
 
 
-def _list_regions(sheet: Sheet, features: list[Json], x: int) -> None:
+def _list_regions(sheet: Sheet, features: list[Json], standing: str, x: int) -> None:
     y = sheet.top + 13
     count = len(features)
-    sheet.write(f"{count or 'No'} region{'' if count == 1 else 's'} above theta", x, y)
+    sheet.write(f"{count or 'No'} region{'' if count == 1 else 's'} {standing}", x, y)
     if not features:
         return
     y += _LIST_ROW

@@ -11,7 +11,9 @@ from slickdetect.regions.grid import LAND_STEP, NO_DATA
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene
 
-_SAMPLES_PER_SIDE = 400
+_SAMPLES_PER_SIDE = 200
+# In cells. They reach past one of JPEG's blocks, which strong compression flattens.
+_FLAT_OFFSETS = ((0, 1), (1, 0), (2, 3), (0, 9), (9, 0), (5, 7), (9, 9))
 # A map grid is cut to fit around its swath. It leaves at most this share of its width empty on a side.
 _WIDEST_MARGIN = 0.15
 
@@ -25,8 +27,9 @@ def account_for_water(scene: Scene, workspace: Workspace, sea_cells: int, land_c
     frame_cells = _frame_share(workspace) * cells if empty_cells else 0
     shares = unjudged_shares(scene, workspace) if sea_cells else None
     sea_km2 = sea_cells * grid.cell_km2
-    calm_km2, rough_km2 = (share * sea_km2 for share in shares or (0.0, 0.0))
-    no_data_km2 = max(empty_cells - frame_cells, 0) * grid.cell_km2
+    flat_km2 = _flat_share(workspace) * sea_km2
+    calm_km2, rough_km2 = (share * (sea_km2 - flat_km2) for share in shares or (0.0, 0.0))
+    no_data_km2 = max(empty_cells - frame_cells, 0) * grid.cell_km2 + flat_km2
     unjudged = {"calm": calm_km2, "rough": rough_km2, "ice": 0.0, "no_data": no_data_km2}
     return {
         "sea_km2": round(sea_km2, 1),
@@ -34,9 +37,22 @@ def account_for_water(scene: Scene, workspace: Workspace, sea_cells: int, land_c
         "no_data_share": round(empty_cells / cells, 4),
         "too_calm_km2": shares and round(calm_km2, 1),
         "too_rough_km2": shares and round(rough_km2, 1),
-        "judged_km2": round(max(sea_km2 - calm_km2 - rough_km2, 0.0), 2),
+        "judged_km2": round(max(sea_km2 - flat_km2 - calm_km2 - rough_km2, 0.0), 2),
         "unjudged_km2": {cause: round(area, 2) for cause, area in unjudged.items()},
     }
+
+
+def _flat_share(workspace: Workspace) -> float:
+    """The share of the sea that has one value all over. Radar is never without speckle, so it is fill."""
+    step = 1 + max(workspace.grid.shape()) // _SAMPLES_PER_SIDE
+    span = max(map(max, _FLAT_OFFSETS))
+    rows, columns = (max(side - span, 0) for side in workspace.grid.shape())
+    here = np.s_[:rows:step, :columns:step]
+    is_sea = workspace.smooth[here] != NO_DATA
+    levels, is_flat = workspace.levels[here], is_sea.copy()
+    for down, across in _FLAT_OFFSETS:
+        is_flat &= workspace.levels[down:, across:][here] == levels
+    return float(is_flat.sum() / max(is_sea.sum(), 1))
 
 
 def _frame_share(workspace: Workspace) -> float:

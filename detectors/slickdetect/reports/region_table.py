@@ -15,6 +15,7 @@ from slickdetect.regions.grid import Grid
 from slickdetect.regions.grouping import Regions
 
 FORMAT_VERSION = 2
+MOST_POSSIBLE = 5
 
 # Positions are in cells. A physical figure is NaN where it would be a guess.
 FACTS = np.dtype(
@@ -72,6 +73,10 @@ class RegionTable:
     def presented(self, theta: float) -> Array:
         """The indices of the regions that an alert at this theta lists."""
         return np.flatnonzero((self.scores > theta) & ~self.facts["muted"])
+
+    def possible(self, possible_theta: float) -> Array:
+        """The indices of the few regions that a person should look at, when none is presented."""
+        return self.presented(possible_theta)[:MOST_POSSIBLE]
 
     def take(self, indices: Array) -> Self:
         regions = self.regions.take(indices)

@@ -3,6 +3,7 @@
 import orjson
 from blake3 import blake3
 
+from slickdetect.common.arrays import Array
 from slickdetect.common.outcomes import Outcome, outcome_of, why_not_judged
 from slickdetect.geo.globe import footprint
 from slickdetect.geo.land import land_id
@@ -60,10 +61,17 @@ def describe_scene(
     }
 
 
+def listed_regions(table: RegionTable, model: Model, theta: float) -> Array:
+    """The indices of the regions that a report describes: those that alert, or else the possible ones."""
+    presented = table.presented(theta)
+    return presented if len(presented) else table.possible(model.possible_theta)
+
+
 def assemble_report(
-    identifier: str, scene: Json, table: RegionTable, features: list[Json], model: Model, theta: float
+    identifier: str, scene: Json, table: RegionTable, described: list[Json], model: Model, theta: float
 ) -> Json:
-    """The FeatureCollection. `features` describe the regions that are presented at `theta`."""
+    """The FeatureCollection. `described` are the regions at the indices that `listed_regions` gave."""
+    features = [each for each in described if each["properties"]["score"] > theta]
     unmuted = table.scores[~table.facts["muted"]]
     muted = int(((table.scores > theta) & table.facts["muted"]).sum())
     # At theta 0 the operator sees every scene with sea, even one without regions.
@@ -86,4 +94,5 @@ def assemble_report(
         "zones": list(dict.fromkeys(zone for feature in features for zone in feature["properties"]["zones"])),
         "picture": None,
         "features": features,
+        "possible_regions": [] if features else described,
     }

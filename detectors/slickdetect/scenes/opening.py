@@ -12,6 +12,7 @@ from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import file_format
 from slickdetect.options import DetectionOptions
 from slickdetect.scenes import discovery, names
+from slickdetect.scenes.jpeg_holes import refuse_holes
 from slickdetect.scenes.readers.ceos import open_ceos
 from slickdetect.scenes.readers.envisat import open_envisat
 from slickdetect.scenes.readers.images import open_image
@@ -57,6 +58,8 @@ def _open_file(path: Path, options: DetectionOptions, scratch: Path, zip_depth: 
         case "SAR_CEOS":
             return open_ceos(path, scratch)
         case driver:
+            if driver == "JPEG":
+                refuse_holes(path)
             return open_image(path, driver, options)
 
 

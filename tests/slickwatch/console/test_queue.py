@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slickwatch.console import queue
-from slickwatch.console.queue import SceneQuery, count_unreviewed, find_scenes, near_misses
+from slickwatch.console.queue import SceneQuery, count_unreviewed, find_scenes, strongest_possible
 from slickwatch.labels import verdicts
 from slickwatch.labels.opinions import opinion_of
 from slickwatch.labels.places import Measured, place_of
@@ -80,10 +80,13 @@ def test_clean_failed_and_waiting_scenes_have_lists_of_their_own(store):
     assert names(store, show="other") == ["slow.tif"]
 
 
-def test_near_misses_are_unjudged_and_close_to_theta(store):
+def test_possible_scenes_wait_for_review_and_are_not_listed_as_clean(store):
     reports = [add_result(store, number, score) for number, score in enumerate([0.45, 0.49, 0.1, 0.48, 0.9])]
     judge(store, reports[3], 1, "look-alike")
-    assert [scene["name"] for scene in near_misses(store)] == ["1.tif", "0.tif"]
+    assert [scene["name"] for scene in strongest_possible(store)] == ["1.tif", "0.tif"]
+    assert (count_unreviewed(store), count_unreviewed(store, alerting=False)) == (1, 2)
+    assert names(store, show="possible") == ["1.tif", "0.tif", "3.tif"]
+    assert names(store, show="clean") == ["2.tif"]
 
 
 @given(st.lists(st.sampled_from([0.2, 0.6, 0.7, 0.9]), max_size=30), st.integers(1, 9), st.integers(0, 9))

@@ -36,7 +36,7 @@ def test_the_slick_is_dark_in_the_same_place_at_every_level(console, tmp_path, u
 def test_a_region_under_theta_is_described_drawn_and_judged(console):
     report = console.searched("missed.tif", theta=1)
     best = console.api("GET", f"reports/{report}", under=1)["regions"][0]
-    assert (best["standing"], best["rank"], bool(best["reasons"])) == ("under", 1, True)
+    assert (best["standing"], best["rank"], bool(best["reasons"])) == ("possible", 1, True)
     assert picture(console, f"reports/{report}/close-ups/1").shape[1] > 400
 
     console.api(
@@ -44,7 +44,7 @@ def test_a_region_under_theta_is_described_drawn_and_judged(console):
     )
     (listed,) = console.api("GET", f"reports/{report}", under=0)["regions"]
     assert listed["label"]["note"] == "seen from the air"
-    assert console.api("GET", "queue", show="clean", name="missed.tif", verdict="oil")["total"] == 1
+    assert console.api("GET", "queue", show="possible", name="missed.tif", verdict="oil")["total"] == 1
 
 
 def test_the_chart_places_the_scene_as_its_report_does(console):

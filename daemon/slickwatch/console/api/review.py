@@ -34,12 +34,12 @@ class Drawing(Signed):
 
 @router.get("/queue")
 def list_scenes(context: Shared, search: Annotated[queue.SceneQuery, Query()]) -> Json:
-    """Alerts come unreviewed and strongest first, and other lists newest first.
+    """Alerts and possible scenes come unreviewed and strongest first, and other lists newest first.
 
-    Gives `scenes`, their `total`, and `near_misses`: clean scenes with a region just under theta.
+    Gives `scenes`, their `total`, and `possible`: the strongest scenes that wait for review without an alert.
     """
     with context.store() as store:
-        return queue.find_scenes(store, search) | {"near_misses": queue.near_misses(store)}
+        return queue.find_scenes(store, search) | {"possible": queue.strongest_possible(store)}
 
 
 @router.get("/reports/{report_id}")
@@ -51,12 +51,13 @@ def get_report(
 ) -> Json:
     """The `report` without its features, its `regions`, `other_labels` such as drawn slicks, and `exports`.
 
-    A region has a feature's properties, a `rank`, a `label`, and a `standing`: alert, muted or under.
+    A region has a feature's properties, a `rank`, a `label`, and a `standing`: alert, possible, muted or
+    under.
     """
     with context.store() as store:
         report, options = stored_report(store, report_id), context.settings(store).detection_options()
         regions = regions_for_review(store, context.home, report, options, under, also)
-    summary = {key: value for key, value in report.items() if key != "features"}
+    summary = {key: value for key, value in report.items() if key not in ("features", "possible_regions")}
     return {"report": summary, **regions, "exports": suffixes_for(report)}
 
 

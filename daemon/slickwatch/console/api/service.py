@@ -18,7 +18,11 @@ def get_status(context: Shared) -> Json:
     running = context.home.read_running()
     with context.store() as store:
         settings = running["settings"] if running else context.settings(store).described()
-        lists = {"unreviewed": queue.count_unreviewed(store), "revision": queue.revision(store)}
+        lists = {
+            "unreviewed": queue.count_unreviewed(store),
+            "unreviewed_possible": queue.count_unreviewed(store, alerting=False),
+            "revision": queue.revision(store),
+        }
         return {"health": metrics.health_status(context.home)[1], "settings": settings, **lists}
 
 

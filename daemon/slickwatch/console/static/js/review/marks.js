@@ -1,6 +1,6 @@
 // What is drawn over a scene: coast, bright targets, outlines and their numbers.
 
-import { stateOf } from "./wording.js";
+import { isAwaited, stateOf } from "./wording.js";
 
 const SMALLEST_POINTS = 14;
 const MOST_NUMBERED = 60;
@@ -68,7 +68,7 @@ export function drawTargets(context, map, chart, regions) {
     context.stroke();
   };
   ring(chart.targets, "target", 6);
-  const targets = regions.filter((region) => region.standing === "alert").flatMap((region) => region.bright_targets);
+  const targets = regions.filter(isAwaited).flatMap((region) => region.bright_targets);
   ring(targets.filter((target) => target.likely_source).map((target) => target.pixel), "source", 10);
 }
 
@@ -83,7 +83,7 @@ export function drawOutlines(context, map, items, chosen) {
       path = new Path2D();
       path.arc((x0 + x1) / 2, (y0 + y1) / 2, SMALLEST_POINTS / 2 + 2, 0, 7);
     }
-    context.setLineDash(item.label || item.standing === "alert" ? [] : [5, 4]);
+    context.setLineDash(item.label || isAwaited(item) ? [] : [5, 4]);
     strokeAround(context, path, colour, item === chosen ? 3 : 2);
     if (item.rank && (index < MOST_NUMBERED || item === chosen)) drawBadge(context, map.toPoint(corners[0]), item.rank, colour, item === chosen);
   }

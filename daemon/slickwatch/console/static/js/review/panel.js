@@ -13,6 +13,7 @@ export const titleOf = (item) => (item.rank ? `Region ${item.rank}` : "Drawn out
 export const KIND_KEYS = Object.fromEntries(KINDS.map((kind, index) => [index + 1, kind]));
 
 export function regionPanel(report, item, actions) {
+  if (!item && report.reason) return empty("Not judged", report.reason);
   if (!item) return empty("No dark regions", "The search found nothing in this scene. Draw a slick if it missed one.");
   const { label } = item;
   const verdictButton = (verdict, text, key) =>
@@ -57,6 +58,6 @@ export function regionList(scene, items, chosen, actions) {
     h(".row",
       button("Undo", "Z", actions.undo),
       unjudged.length > 1 && button("Rest: look-alike", null, () => actions.dismiss(unjudged), { title: `Call the ${unjudged.length} regions that are left look-alikes` }),
-      !whole && !items.some((item) => item.standing === "alert" || item.label) && button("No oil here", null, actions.callClean)),
+      !whole && !items.some((item) => item.standing === "alert" || item.label) && button("No oil here", null, actions.callNoOil)),
   ];
 }

@@ -9,7 +9,10 @@ import { stateChip } from "./wording.js";
 const PAGE = 50;
 const LISTS = {
   alerts: ["Alerts", "No alerts", "A scene with a region above theta appears here as soon as it is searched."],
-  clean: ["Clean", "No clean scenes", "Scenes that were searched and had nothing above theta."],
+  possible: ["Possible", "No possible slicks", "Scenes with a doubtful region, too weak for an alert, wait here for a verdict."],
+  muted: ["Muted", "No muted scenes", "Scenes in which every region above theta was muted by a zone or a classifier."],
+  not_judged: ["Not judged", "None went unjudged", "Scenes in which under half of the water could be judged, each with its reason."],
+  clean: ["Clean", "No clean scenes", "Scenes in which most of the water was judged, and nothing looked like oil."],
   failed: ["Failed", "No failed scenes", "Scenes that could not be searched, each with its reason."],
   other: ["Other", "Nothing else", "Scenes that are arriving, being searched, or duplicates."],
 };
@@ -47,20 +50,23 @@ export class Queue extends EventTarget {
   }
 
   async #refresh() {
-    const failed = service.status?.health.failed_last_day;
+    const counts = {
+      possible: [service.status?.unreviewed_possible, "Waiting for review"],
+      failed: [service.status?.health.failed_last_day, "In the last 24 hours"],
+    };
     fill(this.#tabs, Object.entries(LISTS).map(([show, [title]]) =>
-      button([title, show === "failed" && failed > 0 && h("span.chip.failed", { title: "In the last 24 hours" }, failed)], null,
+      button([title, counts[show]?.[0] > 0 && h(`span.chip.${show}`, { title: counts[show][1] }, counts[show][0])], null,
         () => ((this.#show = show), this.#turnTo(0)), { "aria-pressed": show === this.#show })));
     const search = Object.fromEntries(new FormData(this.form));
     const isFiltered = Object.values(search).some(Boolean);
     const found = await get(`queue?${query({ ...search, show: this.#show, limit: PAGE, offset: this.#offset })}`, this.newest());
-    const near = this.#show === "alerts" && !isFiltered && !this.#offset ? found.near_misses : [];
+    const possible = this.#show === "alerts" && !isFiltered && !this.#offset ? found.possible : [];
     const [open, rest] = [found.scenes.filter((scene) => scene.unreviewed), found.scenes.filter((scene) => !scene.unreviewed)];
-    this.scenes = [...open, ...near, ...rest].filter((scene) => scene.report_id);
+    this.scenes = [...open, ...possible, ...rest].filter((scene) => scene.report_id);
     const group = (title, scenes) => scenes.length > 0 && [title && h("h3", title), scenes.map((scene) => this.#entry(scene))];
     fill(this.#list,
-      !found.total && (isFiltered ? empty("Nothing matches", "Widen the search.") : empty(...LISTS[this.#show].slice(1))),
-      group("To review", open), group("Just under theta", near), group(this.#show === "alerts" && "Reviewed", rest),
+      !found.total && !possible.length && (isFiltered ? empty("Nothing matches", "Widen the search.") : empty(...LISTS[this.#show].slice(1))),
+      group("To review", open), group("Possible", possible), group(["alerts", "possible"].includes(this.#show) && "Reviewed", rest),
       found.total > PAGE && this.#pager(found.total));
     this.dispatchEvent(new Event("listed"));
   }
@@ -108,8 +114,8 @@ export class Queue extends EventTarget {
     }
     return h(scene.unreviewed ? "a.entry.open" : "a.entry",
       { href: `#/review/${scene.report_id}`, "aria-current": scene.report_id === this.#chosen },
-      h("div", heading, h(".chips",
-        scene.unreviewed > 0 && h("span.chip.alert", `${scene.unreviewed} to review`),
+      h("div", heading, scene.reason && h("p.reason", scene.reason), h(".chips",
+        scene.unreviewed > 0 && h(scene.alert ? "span.chip.alert" : "span.chip.possible", `${scene.unreviewed} to review`),
         scene.verdicts.map(stateChip),
         scene.regions_muted > 0 && h("span.chip.muted", `${scene.regions_muted} muted`),
         scene.zones.map((zone) => h("span.chip", zone)))),

@@ -3,11 +3,11 @@
 import { get } from "../api.js";
 import { button, facts, fill, h, table } from "../dom.js";
 import * as format from "../format.js";
-import { placeText, regionFacts, sceneCautions, sceneLine, stateOf, verdictText } from "./wording.js";
+import { outcomeWords, placeText, regionFacts, sceneCautions, sceneLine, stateOf, verdictText } from "./wording.js";
 
 const MOST_ROWS = 6;
 const MOST_NOTE_LETTERS = 160;
-const ORDER = ["oil", "alert", "unsure", "look-alike"];
+const ORDER = ["oil", "alert", "possible", "unsure", "look-alike"];
 
 export function openReport(main, signal) {
   return async (id) => {
@@ -28,14 +28,14 @@ function sheet({ report, regions, other_labels }, path) {
   const tally = (state) => items.filter((item) => stateOf(item) === state).length;
   return h("article.sheet",
     h("header", h("h1", "Satellite radar slick report"), h("span", `Printed ${format.time(new Date().toISOString())}`)),
-    h("h2", report.scene.name), h("p", sceneLine(report.scene)),
-    h("p.summary", `${tally("oil")} judged oil · ${tally("alert")} not yet reviewed · ${tally("unsure")} unsure · ${tally("look-alike")} look-alike`),
+    h("h2", report.scene.name), h("p", h("b", outcomeWords(report)), " · ", sceneLine(report.scene)),
+    h("p.summary", `${tally("oil")} judged oil · ${tally("alert") + tally("possible")} not yet reviewed · ${tally("unsure")} unsure · ${tally("look-alike")} look-alike`),
     h(".overview", picture("overview", "The scene")),
     lead && h("section.lead", picture(`close-ups/${lead.rank}`, "Close-up"),
       h("div", h("h2", `Region ${lead.rank}, score ${format.score(lead.score)}`), facts(regionFacts(lead)))),
     items.length > 0 && table(["No.", "Score", "Position", "km²", "Verdict"], items.slice(0, MOST_ROWS).map(row)),
     items.length > MOST_ROWS && h("p", `And ${items.length - MOST_ROWS} more, which the console lists.`),
-    h("footer", sceneCautions(report.scene).join(" "),
+    h("footer", sceneCautions(report).join(" "),
       " A score ranks a region against oil-free sea; it is not a probability. Radar shows smooth water, and cannot prove oil.",
       ` Positions are WGS84. Model ${format.learner(report.model.name)} ${report.model.id}, theta ${format.theta(report.theta)}, report ${report.id}.`));
 }

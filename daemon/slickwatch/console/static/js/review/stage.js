@@ -6,7 +6,7 @@ import { instruments, toneControls } from "../map/instruments.js";
 import { MapView } from "../map/map.js";
 import { Tiles } from "../map/tiles.js";
 import { drawCoast, drawOutlines, drawSketch, drawTargets, itemAt, shapeOf } from "./marks.js";
-import { sceneCautions, sceneLine } from "./wording.js";
+import { outcomeWords, sceneCautions, sceneLine } from "./wording.js";
 
 const LEAST_VIEW_M = 9000;
 const EXPORTS = { ".geojson": "GeoJSON", ".csv": "CSV", ".kml": "KML", ".shp.zip": "Shapefile" };
@@ -53,9 +53,9 @@ export class Stage {
 
   show({ report, exports }, chart, signal) {
     const path = `reports/${report.id}`;
-    const cautions = sceneCautions(report.scene);
+    const cautions = sceneCautions(report);
     fill(this.#heading,
-      h("div", h("h1", { title: report.scene.name }, report.scene.name), h("p.faint", sceneLine(report.scene)),
+      h("div", h("h1", { title: report.scene.name }, report.scene.name), h("p.faint", h(`span.chip.${report.outcome}`, outcomeWords(report)), " ", sceneLine(report.scene)),
         cautions.length > 0 && h("small.caution", cautions.join(" "))),
       h("a.button", { href: `#/report/${report.id}` }, "Report", h("kbd", "R")),
       h("details.menu", h("summary.button", "Export"), h("div", { onclick: ({ currentTarget }) => (currentTarget.parentNode.open = false) },

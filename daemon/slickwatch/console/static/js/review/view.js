@@ -128,13 +128,14 @@ export function openReview(main, signal) {
     dismiss: (open) => act(async (record) => {
       for (const item of open) await record("PUT", `verdicts/${item.id}`, { verdict: "look-alike" });
     }),
-    callClean: () => act((record) => record("PUT", `verdicts/${scene.report.id}`, { verdict: "look-alike" })),
+    callNoOil: () => act((record) => record("PUT", `verdicts/${scene.report.id}`, { verdict: "look-alike" })),
     more: () => ((wanted.under = Math.min(wanted.under * 3, MOST_UNDER_THETA)), reread()),
   };
 
   function showIdle() {
     const last = service.status?.health.last_searched_at;
     if (service.status?.unreviewed) return fill(middle, empty(`${format.count(service.status.unreviewed, "scene")} to review`, "See the Alerts list."));
+    if (service.status?.unreviewed_possible) return fill(middle, empty(`${format.count(service.status.unreviewed_possible, "scene")} to review`, "See the Possible list."));
     const { home, inbox } = service.status?.settings ?? {};
     fill(middle, last
       ? empty("Nothing to review", `The last scene was searched ${format.ago(last)}.`)

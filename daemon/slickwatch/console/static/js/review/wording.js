@@ -4,16 +4,23 @@ import { h } from "../dom.js";
 import * as format from "../format.js";
 
 const VERDICTS = { oil: "Oil", "look-alike": "Look-alike", unsure: "Unsure" };
-const STANDINGS = { alert: "To review", under: "Under theta", muted: "Muted" };
+const STANDINGS = { alert: "To review", possible: "Possible", under: "Under theta", muted: "Muted" };
+const OUTCOMES = { alert: "Alert", muted: "Muted", possible: "Possible", not_judged: "Not judged", clean: "Clean" };
+const UNJUDGED = { calm: "were too calm for oil to show", rough: "were too rough for oil to show", ice: "were covered by ice", no_data: "had no data" };
 const FLAGS = { calm: "in calm water", coast: "near the coast", scene_edge: "cut by the scene's edge" };
 
+/** Whether the search put the region before a person. */
+export const isAwaited = (region) => ["alert", "possible"].includes(region.standing);
+
 /** A verdict from an earlier search of the scene is shown, and waits to be confirmed. */
-export const isOpen = (region) => region.standing === "alert" && region.label?.region_id !== region.id;
+export const isOpen = (region) => isAwaited(region) && region.label?.region_id !== region.id;
 
 /** The name of the region's colour in the style sheet. */
-export const stateOf = (region) => (isOpen(region) ? "alert" : (region.label?.verdict ?? region.standing));
+export const stateOf = (region) => (isOpen(region) ? region.standing : (region.label?.verdict ?? region.standing));
 
 export const stateChip = (state) => h(`span.chip.${state}`, VERDICTS[state] ?? STANDINGS[state]);
+
+export const outcomeWords = (report) => OUTCOMES[report.outcome];
 
 export const verdictWords = ({ verdict, kind }) => `${VERDICTS[verdict]}${kind ? ` (${kind.replace("-", " ")})` : ""}`;
 
@@ -25,9 +32,9 @@ export const sceneLine = ({ acquired, platform, kind, polarisation, sea_km2 }) =
   [format.time(acquired) ?? "Time of acquisition unknown", platform ?? kind, polarisation, `${format.size(sea_km2)} km² of sea`]
     .filter(Boolean).join(" · ");
 
-export const sceneCautions = (scene) => [
-  scene.too_calm_km2 > 0 && `${format.size(scene.too_calm_km2)} km² were too calm for oil to show.`,
-  scene.too_rough_km2 > 0 && `${format.size(scene.too_rough_km2)} km² were too rough for oil to show.`,
+export const sceneCautions = ({ scene, reason }) => [
+  reason,
+  ...Object.entries(scene.unjudged_km2).map(([cause, km2]) => !reason && km2 >= 1 && `${format.size(km2)} km² ${UNJUDGED[cause]}.`),
   ...scene.assumptions,
 ].filter(Boolean);
 
@@ -35,6 +42,7 @@ export function regionFacts(region) {
   const [nearest] = region.bright_targets;
   const target = nearest && `${format.size(nearest.distance_km)} km away${nearest.likely_source ? ", a likely source" : ""}`;
   return [
+    ["Confidence", region.confidence],
     ["Position", placeText(region)],
     ["Size", `${format.size(region.area_km2)} km², ${format.size(region.length_km)} × ${format.size(region.width_km)} km`],
     ["Contrast", region.contrast_db != null ? `${Math.abs(region.contrast_db)} dB darker`
