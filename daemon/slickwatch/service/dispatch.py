@@ -53,7 +53,7 @@ class Dispatcher:
         queued = self._store.scenes.queued(self._pool.size + len(self._blocked), new_since)
         chosen: list[QueuedScene] = []
         # One that was blocked goes last, in case the cause is its own after all.
-        for scene in sorted(queued, key=lambda scene: scene.name in self._blocked):
+        for scene in sorted(queued, key=lambda scene: (scene.is_backfill, scene.name in self._blocked)):
             if len(self.running) + len(chosen) >= self._pool.ready:
                 break
             if scene.name in self.running:
@@ -76,7 +76,7 @@ class Dispatcher:
             earlier = self._store.results.of_name(scene.name)
             scratch = self._home.scratch / uuid.uuid4().hex
             # A spread scene is handled partly in this process, so one that may have killed it goes whole.
-            may_spread = is_only and not scene.was_put_back
+            may_spread = is_only and not scene.was_put_back and not scene.is_backfill
             search = SearchJob(scene, self._inbox, detector, earlier, scratch, settings, may_spread)
             self._store.scenes.move(scene.name, State.RUNNING)
             self.running[scene.name] = search
@@ -106,8 +106,8 @@ class Dispatcher:
         return found
 
     def _must_be_alone(self, scene: QueuedScene) -> bool:
-        """So that only the guilty scene is charged again. A cluster is not held up for one scene."""
-        return scene.attempts > 0 and self._pool.is_local
+        """So that only the guilty scene is charged again. A cluster or live scene is not held up for one."""
+        return scene.attempts > 0 and self._pool.is_local and not scene.is_backfill
 
     def _run(self, search: SearchJob) -> None:
         limits = Limits(search.settings.scene_timeout, search.settings.scene_memory_mb)

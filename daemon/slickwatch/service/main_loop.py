@@ -128,13 +128,14 @@ class MainLoop:
     def _tidy_up(self, outcome: Outcome, entry: dict[str, Any] | None) -> None:
         search = outcome.search
         shutil.rmtree(search.scratch, ignore_errors=True)
-        if outcome.ending in (Ending.STALE, Ending.REMOVED):
+        if outcome.ending in (Ending.STALE, Ending.REMOVED) and not search.scene.is_backfill:
             self.intake.reconsider(search.scene.name, search.scene.fingerprint)
         if entry:
             write = log.warning if entry["state"] in (State.FAILED, State.QUEUED) else log.info
             seconds = time.monotonic() - search.started_at
             write("scene", **entry, seconds=round(seconds, 4))
-            self._tally.add(entry, seconds, time.time() - search.scene.arrived_at)
+            if not search.scene.is_backfill:
+                self._tally.add(entry, seconds, time.time() - search.scene.arrived_at)
 
     def _beat(self) -> None:
         self._in_force.refresh(self._store.choices())

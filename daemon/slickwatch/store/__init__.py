@@ -13,6 +13,7 @@ from slickwatch.store.labels import Labels
 from slickwatch.store.models import Models
 from slickwatch.store.outbox import Outbox
 from slickwatch.store.results import Results
+from slickwatch.store.routes import Routes
 from slickwatch.store.scenes import Scenes
 
 
@@ -36,6 +37,7 @@ class Store:
         self.outbox = Outbox(self.connection)
         self.labels = Labels(self.connection)
         self.models = Models(self.connection)
+        self.routes = Routes(self.connection)
 
     def __enter__(self) -> Self:
         return self

@@ -11,6 +11,8 @@ from typing import Any
 
 from slickdetect.common.outcomes import Outcome
 
+_IS_LIVE = "substr(name, 1, 1) != x'2f'"  # See `scenes.is_backfill`.
+
 
 @dataclass(frozen=True)
 class Result:
@@ -43,6 +45,24 @@ class Results:
         if report["alert"]:
             self._execute("INSERT INTO exports_due VALUES (?)", (report["id"],))
 
+    def adopt(self, report_id: str, name: str) -> bool:
+        """Give a backfill's result to the live scene with its content. False if there is no such result."""
+        values = os.fsencode(name), report_id
+        if not self._execute("UPDATE results SET name = ? WHERE report_id = ?", values).rowcount:
+            return False
+        self._execute("UPDATE review_queue SET name = ? WHERE report_id = ?", values)
+        self._execute("UPDATE scenes SET state = 'duplicate' WHERE report_id = ? AND backfill", (report_id,))
+        return True
+
+    def rewrite(self, report: dict[str, Any], encoded_report: bytes) -> None:
+        """Replace a stored report with one of the same id and regions."""
+        self._execute(
+            "UPDATE results SET report = ?, stored_at = ? WHERE report_id = ?",
+            (encoded_report, time.time(), report["id"]),
+        )
+        if report["alert"]:
+            self._execute("INSERT OR IGNORE INTO exports_due VALUES (?)", (report["id"],))
+
     def of_scene(self, scene_id: str) -> Result | None:
         return self._latest("scene_id", scene_id)
 
@@ -59,12 +79,23 @@ class Results:
 
     def has_alerted(self, report_id: str) -> bool:
         """Whether subscribers were sent this report as an alert."""
-        query = "SELECT 1 FROM results WHERE report_id = ? AND alert"
+        query = f"SELECT 1 FROM results WHERE report_id = ? AND alert AND {_IS_LIVE}"
         return self._execute(query, (report_id,)).fetchone() is not None
 
     def report(self, report_id: str) -> dict[str, Any]:
         row = self._execute("SELECT report FROM results WHERE report_id = ?", (report_id,)).fetchone()
         return dict(json.loads(row["report"]))
+
+    def slicks_between(self, first: str, last: str, most_reports: int) -> list[sqlite3.Row]:
+        """The time, centre as JSON, length and verdict of each region that alerted then, latest first."""
+        query = """SELECT time, json_extract(value, '$.properties.centre'),
+                       json_extract(value, '$.properties.length_km'),
+                       (SELECT verdict FROM labels WHERE region_id = json_extract(value, '$.id'))
+                   FROM (SELECT number, time FROM review_queue WHERE alert AND time BETWEEN ? AND ?
+                         ORDER BY time DESC LIMIT ?) JOIN results USING (number),
+                       json_each(CAST(report AS TEXT), '$.features')
+                   ORDER BY time DESC"""
+        return self._execute(query, (first, last, most_reports)).fetchall()
 
     def count_outcomes(self) -> dict[str, int]:
         """Of each scene's latest result."""
@@ -72,7 +103,9 @@ class Results:
         return {outcome.value: 0 for outcome in Outcome} | dict(counts)
 
     def last_stored_at(self) -> float | None:
-        row = self._execute("SELECT stored_at FROM results ORDER BY number DESC LIMIT 1").fetchone()
+        """Of a live scene, so that a backfill does not hide a silent feed."""
+        query = f"SELECT stored_at FROM results WHERE {_IS_LIVE} ORDER BY number DESC LIMIT 1"
+        row = self._execute(query).fetchone()
         return row["stored_at"] if row else None
 
     def exports_due(self, limit: int) -> list[str]:

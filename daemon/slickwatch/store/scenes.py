@@ -21,6 +21,11 @@ class State(StrEnum):
     FAILED = "failed"
 
 
+def is_backfill(name: str) -> bool:
+    """A backfilled scene is named by its absolute path, and a live one by its path within the inbox."""
+    return name.startswith("/")
+
+
 @dataclass(frozen=True)
 class QueuedScene:
     name: str
@@ -29,6 +34,10 @@ class QueuedScene:
     attempts: int  # the tries that ended with a dead or hung worker
     was_put_back: bool
     reprocess: bool  # search it even if its content has a report
+
+    @property
+    def is_backfill(self) -> bool:
+        return is_backfill(self.name)
 
 
 class Scenes:
@@ -90,11 +99,16 @@ class Scenes:
         )
 
     def queued(self, limit: int, new_since: float) -> list[QueuedScene]:
-        """New scenes in order of arrival, and then the backlog, of which the newest matters most."""
+        """New scenes in order of arrival; the backlog, of which the newest matters most; then backfill."""
         query = """SELECT name, fingerprint, arrived_at, attempts, reason IS NOT NULL, reprocess
-                   FROM scenes INDEXED BY queue WHERE state = 'queued' AND arrived_at"""
-        rows = self._execute(f"{query} >= ? ORDER BY arrived_at LIMIT ?", (new_since, limit)).fetchall()
-        rows += self._execute(f"{query} < ? ORDER BY arrived_at DESC LIMIT ?", (new_since, limit - len(rows)))
+                   FROM scenes INDEXED BY queue WHERE state = 'queued' AND"""
+        rows: list[sqlite3.Row] = []
+        for part in (
+            "backfill = 0 AND arrived_at >= ?1 ORDER BY arrived_at",
+            "backfill = 0 AND arrived_at < ?1 ORDER BY arrived_at DESC",
+            "backfill = 1 ORDER BY arrived_at",
+        ):
+            rows += self._execute(f"{query} {part} LIMIT ?2", (new_since, limit - len(rows)))
         return [QueuedScene(os.fsdecode(name), *rest) for name, *rest in rows]
 
     def names(self, state: State, arrived_after: float) -> list[str]:
@@ -104,7 +118,7 @@ class Scenes:
     def searched_before(self, unix_s: float) -> Iterator[list[tuple[str, bytes]]]:
         """Pages of names and fingerprints, without labelled scenes. No read stays open between them."""
         query = """SELECT rowid, name, fingerprint FROM scenes NOT INDEXED WHERE rowid > ?
-                   AND state IN ('done', 'duplicate') AND updated_at < ?
+                   AND state IN ('done', 'duplicate') AND updated_at < ? AND NOT backfill
                    AND NOT EXISTS (SELECT 1 FROM results JOIN labels USING (scene_id)
                                    WHERE results.report_id = scenes.report_id)
                    ORDER BY rowid LIMIT 200"""
@@ -115,15 +129,22 @@ class Scenes:
 
     def fingerprints(self) -> dict[str, bytes | None]:
         """The revision taken in under each name; None for a scene that still waits."""
-        query = "SELECT name, CASE state WHEN 'waiting' THEN NULL ELSE fingerprint END FROM scenes"
+        query = "SELECT name, iif(state = 'waiting', NULL, fingerprint) FROM scenes WHERE NOT backfill"
         return {os.fsdecode(name): fingerprint for name, fingerprint in self._execute(query)}
+
+    def backfilled(self, since: float = 0) -> dict[str, tuple[State, bytes | None, str | None]]:
+        """The state, fingerprint and reason of each backfilled scene that has changed since then."""
+        query = "SELECT name, state, fingerprint, reason FROM scenes WHERE updated_at >= ? AND backfill"
+        rows = self._execute(query, (since,))
+        return {os.fsdecode(row[0]): (State(row[1]), row[2], row[3]) for row in rows}
 
     def count(self, state: State, *, after: float = 0, before: float = float("inf")) -> int:
         query = "SELECT count(*) FROM scenes WHERE state = ? AND updated_at > ? AND updated_at < ?"
         return int(self._execute(query, (state, after, before)).fetchone()[0])
 
     def longest_wait_s(self) -> float:
-        since = self._execute("SELECT min(updated_at) FROM scenes WHERE state = 'queued'").fetchone()[0]
+        query = "SELECT min(updated_at) FROM scenes INDEXED BY queue WHERE state = 'queued' AND backfill = 0"
+        since = self._execute(query).fetchone()[0]
         return time.time() - since if since else 0.0
 
     def latest(self, limit: int, state: State | None = None) -> list[dict[str, Any]]:

@@ -1,0 +1,98 @@
+"""Each route's place in the feed, what it has still to deliver, and how its last tries went."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+
+class RouteRecord(NamedTuple):
+    name: str
+    seq: int  # the last stored message that it has read
+    digest_at: float | None  # when its last digest was made
+    last_success_at: float | None
+    failing_since: float | None
+    error: str | None
+
+
+class Delivery(NamedTuple):
+    id: int
+    about: str
+    queued_at: float
+    failing_since: float | None
+    error: str | None
+
+
+class Routes:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+
+    def activate(self, has_digest: Mapping[str, bool], head_seq: int) -> None:
+        """Make these the routes in force. One that is new starts after `head_seq`."""
+        self._execute("UPDATE routes SET is_active = false")
+        for name, digests in has_digest.items():
+            self._execute(
+                """INSERT INTO routes (name, is_active, seq, digest_at) VALUES (?1, true, ?2, ?3)
+                   ON CONFLICT (name) DO UPDATE
+                   SET is_active = true, digest_at = iif(?3 IS NULL, NULL, coalesce(digest_at, ?3))""",
+                (name, head_seq, time.time() if digests else None),
+            )
+
+    def active(self) -> dict[str, RouteRecord]:
+        query = f"SELECT {', '.join(RouteRecord._fields)} FROM routes WHERE is_active ORDER BY name"
+        return {row["name"]: RouteRecord(*row) for row in self._execute(query)}
+
+    def advance(self, name: str, seq: int, digest_at: float | None = None) -> None:
+        self._execute(
+            "UPDATE routes SET seq = ?, digest_at = coalesce(?, digest_at) WHERE name = ?",
+            (seq, digest_at, name),
+        )
+
+    def last_success_at(self, name: str) -> float | None:
+        row = self._execute("SELECT last_success_at FROM routes WHERE name = ?", (name,)).fetchone()
+        return None if row[0] is None else float(row[0])
+
+    def health_told(self, name: str) -> list[str]:
+        row = self._execute("SELECT health_told FROM routes WHERE name = ?", (name,)).fetchone()
+        return list(json.loads(row[0]))
+
+    def note_health_told(self, name: str, problems: list[str]) -> None:
+        self._execute("UPDATE routes SET health_told = ? WHERE name = ?", (json.dumps(problems), name))
+
+    def enqueue(self, name: str, about: str, notice: str) -> None:
+        self._execute(
+            "INSERT INTO deliveries (route, about, queued_at, notice) VALUES (?, ?, ?, ?)",
+            (name, about, time.time(), notice),
+        )
+
+    def waiting(self, name: str) -> list[Delivery]:
+        """Oldest first."""
+        query = f"SELECT {', '.join(Delivery._fields)} FROM deliveries WHERE route = ? ORDER BY id"
+        return [Delivery(*row) for row in self._execute(query, (name,))]
+
+    def notices(self, ids: Iterable[int]) -> list[str]:
+        query = "SELECT notice FROM deliveries WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return [row[0] for row in self._execute(query, (json.dumps(list(ids)),))]
+
+    def remove(self, ids: Iterable[int]) -> None:
+        query = "DELETE FROM deliveries WHERE id IN (SELECT value FROM json_each(?))"
+        self._execute(query, (json.dumps(list(ids)),))
+
+    def note_success(self, name: str, ids: Iterable[int], at: float) -> None:
+        self.remove(ids)
+        self._execute("UPDATE routes SET last_success_at = ? WHERE name = ?", (at, name))
+        self.clear_failure(name)
+
+    def note_failure(self, name: str, ids: Iterable[int], at: float, error: str) -> None:
+        failing = "SET failing_since = coalesce(failing_since, ?), error = ?"
+        self._execute(f"UPDATE routes {failing} WHERE name = ?", (at, error, name))
+        self._execute(
+            f"UPDATE deliveries {failing} WHERE id IN (SELECT value FROM json_each(?))",
+            (at, error, json.dumps(list(ids))),
+        )
+
+    def clear_failure(self, name: str) -> None:
+        """It reads first, because even an update of nothing would take the lock from the main loop."""
+        if self._execute("SELECT error FROM routes WHERE name = ?", (name,)).fetchone()[0]:
+            self._execute("UPDATE routes SET failing_since = NULL, error = NULL WHERE name = ?", (name,))
