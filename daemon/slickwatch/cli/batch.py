@@ -1,22 +1,21 @@
 """Detection without a service: one scene over all cores, or many scenes side by side."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from slickdetect.detection import detect_scene
-from slickdetect.errors import SceneError, UsageError
 from slickdetect.outputs.exports import write_exports
-from slickwatch.errors import ClusterError, WorkerError
+from slickwatch.errors import ClusterError
 from slickwatch.intake.revision import revision_of
 from slickwatch.service.report_files import STEM
 from slickwatch.settings import Settings
 from slickwatch.settings.in_force import Detector
 from slickwatch.text import Json
-from slickwatch.workers.pool import Limits, Pool, WorkerPool
+from slickwatch.workers.batches import in_order, no_preparation, or_reason
+from slickwatch.workers.pool import Limits, WorkerPool
 from slickwatch.workers.process import usable_cores
 from slickwatch.workers.search import check_node
 
@@ -44,25 +43,16 @@ def detect_all(
                 partial(_detect_on_node, *_as_shared(scene), detector, out and out.absolute())
                 for scene in inputs
             )
-            yield from _in_order(calls, cluster, limits)
+            yield from in_order(calls, cluster, limits)
     elif len(inputs) <= _MOST_IN_THIS_PROCESS:
         with ThreadPoolExecutor(workers) as threads:  # The kernels release the GIL.
             for scene in inputs:
-                yield _or_reason(partial(_detect, scene, detector, out, threads))
+                yield or_reason(partial(_detect, scene, detector, out, threads))
     else:
-        with WorkerPool(min(workers, len(inputs)), prepare=_do_nothing) as pool:
-            yield from _in_order(
+        with WorkerPool(min(workers, len(inputs)), prepare=no_preparation) as pool:
+            yield from in_order(
                 (partial(_detect, scene, detector, out, None) for scene in inputs), pool, limits
             )
-
-
-def _in_order(calls: Iterable[Callable[[], Json]], pool: Pool, limits: Limits) -> Iterator[Json | str]:
-    started: deque[Callable[[], Json]] = deque()
-    for call in calls:
-        started.append(pool.within(limits).submit(call).result)
-        if len(started) > 2 * pool.size:
-            yield _or_reason(started.popleft())
-    yield from map(_or_reason, started)
 
 
 def _as_shared(scene: Input) -> tuple[Input, int | None]:
@@ -86,18 +76,3 @@ def _detect(scene: Input, detector: Detector, out: Path | None, executor: Execut
     if out:
         write_exports(report, out / report["id"], STEM)
     return report
-
-
-def _or_reason(get_report: Callable[[], Json]) -> Json | str:
-    try:
-        return get_report()
-    except (SceneError, WorkerError, OSError) as error:
-        return str(error)
-    except (UsageError, ClusterError):
-        raise
-    except Exception as error:  # One strange file must not end a run over an archive.
-        return f"unexpected {type(error).__name__}: {error}"
-
-
-def _do_nothing() -> None:
-    """The first scene warms a worker as well as anything."""

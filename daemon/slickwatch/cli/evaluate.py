@@ -44,9 +44,21 @@ def evaluate(
         ),
     ] = None,
     home: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Without a table or folder: this service's own labels.")
+        str | None, typer.Option(metavar="DIR", help="Its settings, and its labels if no others are named.")
     ] = None,
-    learner: Annotated[str, typer.Option(metavar="|".join(LEARNERS), help="What to evaluate.")] = "shrink",
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="deployed|1nn|shrink|FILE", help="Run this finished model, end to end."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="With --model: write pictures of the mistakes here.")
+    ] = None,
+    theta: flags.Theta = None,
+    workers: flags.Workers = None,
+    learner: Annotated[
+        str | None,
+        typer.Option(metavar="|".join(LEARNERS), help="Without --model: what to fit. Default: shrink."),
+    ] = None,
     protocol: Annotated[
         Protocol,
         typer.Option(case_sensitive=False, help="Leave one batch out, or 5 x 10-fold cross-validation."),
@@ -66,14 +78,34 @@ def evaluate(
     seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Measure a learner on labelled examples that it has not seen.
+    """Measure a finished model (--model), or else a newly fitted learner, on labelled examples.
 
-    COL is a column's name, or its number from 1. Counts are taken at the learner's textbook rule.
+    With --model it searches each scene as the service would. Without, it fits new learners to parts of the
+    examples and counts at their textbook rule, which says nothing of the deployed model.
+
+    COL is a column's name, or its number from 1.
     """
+    if model is not None:
+        if learner or label or positive or batch_restart or drop or protocol is not Protocol.LOBO:
+            raise UsageError(
+                "--model fits nothing, so it takes no --learner, --protocol, --label, --positive, "
+                "--batch-restart or --drop"
+            )
+        from slickwatch.workers.process import use_one_thread_per_library
+
+        use_one_thread_per_library()
+
+        from slickwatch.cli.evaluate_model import measure_model
+
+        measure_model(table, model, context.params, batch, out, as_json)
+        return
+    if out or theta or workers:
+        raise UsageError("--out, --theta and --workers need --model")
+
     from slickdetect.evaluation import protocols
     from slickdetect.evaluation.tables.table import Roles, read_table
 
-    unfitted = make_learner(learner.lower(), seed)
+    unfitted = make_learner((learner or "shrink").lower(), seed)
     if table is None or table.is_dir():
         if label or positive or batch_restart or drop:
             raise UsageError("--label, --positive, --batch-restart and --drop are for a table of features")
@@ -141,11 +173,12 @@ def _labelled_bags(
 def _show(
     found: "Evaluation", learner: str, protocol: str, features: int, notes: list[str], as_json: bool
 ) -> None:
-    about = {"learner": learner, "protocol": protocol, "features": features}
+    about = {"measured": "learner", "learner": learner, "protocol": protocol, "features": features}
     if as_json:
         print(json.dumps(about | found.to_dict() | {"notes": notes}))
     else:
-        print(f"{learner} on {counted(features, 'feature')}")
+        print(f"A newly fitted {learner} learner on {counted(features, 'feature')}, not the deployed model.")
+        print("To measure that on labelled scenes, add --model deployed.\n")
         print(describe_evaluation(found))
 
 

@@ -31,6 +31,7 @@ class LabelledImage:
     opinion: Opinion
     marks: Path | None = None
     batch: str | None = None
+    pixel_size_m: float | None = None
 
 
 def images_in_folder(
@@ -74,12 +75,13 @@ def images_in_table(table: Path, records: Sequence[Record], who: str) -> list[La
             path, mask = _named_file(table, each.text("file")), each.text("mask")
             opinion = Record(each.where, {"verdict": "oil", **each.values}).opinion(who)
             marks = _named_file(table, mask) if mask else None
+            pixel_size_m = each.pixel_size_m()
         except LabelError as error:
             raise LabelError(f"{table}: {each.where}: {error}") from None
         name = printable(str(path.relative_to(table.parent) if path.is_relative_to(table.parent) else path))
         if batch := each.text("batch"):
             batch = spellings.setdefault(batch.casefold(), batch)
-        images.append(LabelledImage(path, name, opinion, marks, batch))
+        images.append(LabelledImage(path, name, opinion, marks, batch, pixel_size_m))
     return images
 
 

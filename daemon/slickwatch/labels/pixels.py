@@ -1,7 +1,9 @@
 """Keeps the pixels that labels need, and measures labels again from them when the features have changed."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
@@ -15,6 +17,14 @@ from slickwatch.settings import Settings
 from slickwatch.store import Store
 
 
+def files_of(store: Store, settings: Settings, scene_id: str) -> Iterator[Path]:
+    """The places where a scene was seen that still hold it."""
+    for path in store.labels.sources(scene_id, Home.of(settings).watched_inbox(settings)):
+        with suppress(SceneError):
+            if identity.scene_id(path) == scene_id:
+                yield path
+
+
 def keep_pixels(store: Store, settings: Settings, scene_id: str) -> bool:
     """Copies what a scene's labels lack out of its file. False if no file with that content can be read."""
     labels = store.labels.of_scene(scene_id)
@@ -22,10 +32,8 @@ def keep_pixels(store: Store, settings: Settings, scene_id: str) -> bool:
     if not lacking:
         return True
     options = settings.detection_options()
-    for path in store.labels.sources(scene_id, Home.of(settings).watched_inbox(settings)):
+    for path in files_of(store, settings, scene_id):
         try:
-            if identity.scene_id(path) != scene_id:
-                continue
             kept = KeptPixels.cut(path, options, shapes_of(lacking))
             if store.labels.reading(scene_id) not in (None, kept.reading):
                 kept = KeptPixels.cut(path, options, shapes_of(labels))  # A scene's tiles share one grid.

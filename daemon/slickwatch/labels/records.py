@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from slickdetect.common import limits
 from slickdetect.common.delimited import lines_of, read_rows
 from slickdetect.common.verdicts import AMBIGUOUS_TOGETHER, plain_word
 from slickwatch.labels import LabelError
@@ -28,6 +29,7 @@ _HEADINGS = {
     "file": "file filename path image",
     "mask": "mask maskfile polygons",
     "batch": "batch seaarea group",
+    "pixel_size": "pixelsizem pixelsize pixelsize(m) pixelspacing pixelspacingm",
     "kind": "kind",
     "note": "note notes comment comments",
     "who": "who by analyst operator",
@@ -55,6 +57,21 @@ class Record:
     def opinion(self, who: str) -> Opinion:
         verdict, kind, note = self.text("verdict") or "", self.text("kind"), self.text("note")
         return opinion_of(verdict, self.text("who") or who, kind, note, self.time())
+
+    def pixel_size_m(self) -> float | None:
+        """As a spreadsheet may hold it: 10, 12.5, "12,5" or "10 m"."""
+        if (text := self.text("pixel_size")) is None:
+            return None
+        number = re.fullmatch(r"(\d+(?:\.\d+|,\d{1,2})?)\s*m?", text)
+        if (
+            number
+            and limits.MIN_PIXEL_M <= (metres := float(number[1].replace(",", "."))) <= limits.MAX_PIXEL_M
+        ):
+            return metres
+        raise LabelError(
+            f"write the pixel size {text!r} as metres from {limits.MIN_PIXEL_M:g} to {limits.MAX_PIXEL_M:g}, "
+            "such as 12.5, or leave it out"
+        )
 
     def time(self) -> float | None:
         """Without a zone it is UTC."""

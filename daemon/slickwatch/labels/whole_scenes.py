@@ -42,6 +42,7 @@ def search_images(
 
 def _search(image: LabelledImage, options: DetectionOptions) -> list[Entry]:
     """A label for each marked slick and one for the rest; or one for the whole."""
+    options = replace(options, pixel_size_m=image.pixel_size_m or options.pixel_size_m)
     found = detect_scene(image.path, load_model(), replace(options, theta=1, mute_classifier=None))
     about, table = found.report["scene"], found.regions
     scene = SearchedScene(about["id"], image.name, None, table)
@@ -90,5 +91,5 @@ def store_image(
                 record(store, Measured(place), taken_back)
         effects = Counter(store_entry(store, entry) for entry in entries)
         store.labels.note_source(scene_id, image.path)
-    keep_pixels(store, settings, scene_id)
+    keep_pixels(store, replace(settings, pixel_size=image.pixel_size_m or settings.pixel_size), scene_id)
     return effects

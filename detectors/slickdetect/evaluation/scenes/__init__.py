@@ -1,0 +1,1 @@
+"""Measures a finished model end to end, on scenes whose verdict is known."""
