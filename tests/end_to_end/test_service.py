@@ -207,7 +207,6 @@ def test_bad_inputs_fail_with_a_reason_and_never_read_as_clean_sea(service):
         "junk.tif": os.urandom(5000),
         "complex.tif": _tiff(speckle.astype(np.complex64)),
         "no-data.tif": _tiff(speckle * 0),
-        "sahara.tif": _tiff(speckle, lon=10, lat=25),
     }
     for name, content in bad.items():
         service.drop(f"bad/{name}", content)
@@ -218,6 +217,16 @@ def test_bad_inputs_fail_with_a_reason_and_never_read_as_clean_sea(service):
         assert (name, end["state"], end["attempts"], end["report_id"]) == (name, "failed", 0, None)
         assert [message["reason"] for message in service.stored("scene", f"bad/{name}")] == [end["reason"]]
         assert (service.inbox / "bad" / name).read_bytes() == bad[name]
+
+
+def test_a_scene_that_is_all_land_is_published_as_not_judged(service):
+    speckle = np.random.default_rng(0).integers(50, 150, (200, 200), np.uint16)
+    service.drop("sahara.tif", _tiff(speckle, lon=10, lat=25))
+    end = service.wait_for_state("sahara.tif")
+    (message,) = service.stored("scene", "sahara.tif")
+    for told in (end, message):
+        assert (told["state"], told["alert"], told["outcome"]) == ("done", False, "not_judged")
+        assert "all land" in told["reason"]
 
 
 def test_a_message_that_another_process_stores_is_published(service):

@@ -76,9 +76,10 @@ def measure_model(
 def describe_figures(figures: Json) -> str:
     """`ModelEvaluation.to_dict` as tables for the terminal."""
     model, oil, no_oil, outlines = (figures[key] for key in ("model", "oil", "no_oil", "outlines"))
+    scenes = counted(len(figures["scenes"]), "scene")
     heading = (
-        f"Model {model['name']} ({model['id'][:12]}), run end to end on {counted(len(figures['scenes']), 'scene')}.\n"
-        f"It alerts above theta {figures['theta']:.4g}, and calls a scene possible above {model['possible_theta']:.4g}."
+        f"Model {model['name']} ({model['id'][:12]}), run end to end on {scenes}.\n"
+        f"Theta is {figures['theta']:.4g}, and a scene is possible above {model['possible_theta']:.4g}."
     )
     classes = {"oil": oil, **{f"  {size}": own for size, own in figures["by_size"].items()}, "no oil": no_oil}
     if list(figures["by_size"]) == ["size unknown"]:
@@ -101,14 +102,12 @@ def describe_figures(figures: Json) -> str:
         facts.append(f"ROC area: {figures['auc']:.3f}")
     if outlines["scenes"]:
         facts.append(
-            f"Outlines: mean IoU {outlines['mean_iou']:.2f} over {counted(outlines['scenes'], 'marked spill')} "
-            f"that alert; {outlines['off_target']} of those alert only away from the oil"
+            f"Outlines: mean IoU {outlines['mean_iou']:.2f} over {outlines['scenes']:,} marked spills, "
+            f"those that alert ({outlines['off_target']:,} only away from the oil)"
         )
     parts += ["\n".join(facts), _sweep(figures)]
     if failed := figures["failed"]:
-        lines = [
-            f"{counted(len(failed), 'scene')} failed. Those with oil count as misses; the others are left out."
-        ]
+        lines = [f"{counted(len(failed), 'scene')} failed. With oil that is a miss; the others are left out."]
         parts.append("\n".join(lines + [printable(f"  {each['name']}: {each['reason']}") for each in failed]))
     return "\n\n".join(filter(None, [*parts, "\n".join(map(printable, figures["notes"]))]))
 

@@ -30,7 +30,12 @@ class Store:
         except sqlite3.Error as error:
             raise StoreError(f"cannot open {path}: {error}") from None
         if version < latest:
-            raise StoreError(f"{path} has an older schema; `slickwatch run` upgrades it")
+            self.connection.close()
+            if home.is_running():
+                raise StoreError(f"{path} has an older schema; restart the service to upgrade it")
+            with home.locked():
+                schema.migrate(path)
+            self.connection = schema.connect(path)
         self.scenes = Scenes(self.connection)
         self.results = Results(self.connection)
         self.acquisitions = Acquisitions(self.connection)
