@@ -21,9 +21,11 @@ PIECE_DEGREES = 10
 
 
 def clipped(polygons, west, south, east, north):
+    """Give it whole polygons: what it returns may be invalid, and clipping that again can fill the box."""
     margin = 0.01  # keeps the cut edge out of the piece
     box = (west - margin, south - margin, east + margin, north + margin)
-    near = polygons[shapely.intersects(shapely.envelope(polygons), shapely.box(*box))]
+    left, bottom, right, top = shapely.bounds(polygons).T
+    near = polygons[(left < box[2]) & (right > box[0]) & (bottom < box[3]) & (top > box[1])]
     parts = shapely.get_parts(shapely.clip_by_rect(near, *box))
     return parts[shapely.area(parts) > 0]
 
@@ -51,9 +53,8 @@ def main(path):
     ) as mask:
         mask.update_tags(TIFFTAG_COPYRIGHT="(c) OpenStreetMap contributors, Open Database Licence 1.0")
         for north in range(90, -90, -PIECE_DEGREES):
-            belt = clipped(world, -180, north - PIECE_DEGREES, 180, north)
             for west in range(-180, 180, PIECE_DEGREES):
-                piece = clipped(belt, west, north - PIECE_DEGREES, west + PIECE_DEGREES, north)
+                piece = clipped(world, west, north - PIECE_DEGREES, west + PIECE_DEGREES, north)
                 if len(piece):
                     transform = from_origin(west, north, pixel, pixel)
                     land = rasterize(

@@ -106,7 +106,7 @@ def _make_folder(folder: Path) -> None:
 
 
 def _named_scenes(path: Path) -> list[tuple[Path, str]]:
-    """Each scene with its name. If there is none, that is told here."""
+    """Each scene with its name. What is left out is told here, and so is a folder without a scene."""
     own_name = os.path.basename(os.path.abspath(path))  # noqa: PTH100, PTH119 (pathlib keeps "..")
     try:
         scenes = scenes_at(path)

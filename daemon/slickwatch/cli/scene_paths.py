@@ -3,18 +3,28 @@
 from pathlib import Path
 
 from slickdetect.errors import UsageError
+from slickwatch.cli.terminal import tell
 
 
 def scenes_at(path: Path, except_endings: tuple[str, ...] = ()) -> list[Path]:
-    """A file or product itself, or the scenes in a folder, of which there must be some."""
-    from slickdetect.scenes.discovery import find_scenes
+    """A file or product itself, or the scenes in a folder, of which there must be some.
+
+    Each file that is left out is told on stderr. An unreadable folder counts as a scene, so that it fails.
+    """
+    from slickdetect.scenes.discovery import UNREADABLE, survey_folder
 
     try:
         if not path.is_dir():
             return [path]
-        found = [scene for scene in find_scenes(path) if not scene.name.endswith(except_endings)]
+        survey = survey_folder(path)
     except OSError as error:
-        raise UsageError(f"{error.filename}: cannot be read: {error.strerror}") from None
+        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+    found = [path / name for name in survey.scenes if not name.endswith(except_endings)]
+    for name, rule, reason in survey.left_out:
+        if rule == UNREADABLE:
+            found.append(path / name)
+        else:
+            tell(f"{path / name}: left out ({rule}): {reason}")
     if not found:
         raise UsageError(f"{path}: there is no scene in this folder")
     return found

@@ -2,6 +2,7 @@
 
 import gc
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,6 +14,7 @@ from slickwatch.cli import flags
 from slickwatch.console.tokens import console_link
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
+from slickwatch.intake.left_out import left_out_of
 from slickwatch.monitoring import health
 from slickwatch.settings import Settings, load_settings
 from slickwatch.store import Store
@@ -27,18 +29,23 @@ def status(
     limit: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=0, max=10**9, help="How many scenes. Default: 20, or 1000 with --json."
+            metavar="N",
+            min=0,
+            max=10**9,
+            help="How many scenes and left-out files. Default: 20, or 1000 with --json.",
         ),
     ] = None,
     state: Annotated[State | None, typer.Option(help="List only the scenes in this state.")] = None,
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 unless its health is ok.")] = False,
 ) -> None:
-    """Show the service's health, its settings and the latest scenes.
+    """Show the service's health, its settings, the latest scenes and the files left out of the inbox.
 
     Works whether or not the service is running. While it runs, the settings shown are the service's own.
     """
     shown = (1000 if as_json else 20) if limit is None else limit
     found = _gather(load_settings(context.params), shown, state)
+    if not check:  # A probe runs often, and must not list a large inbox each time.
+        found["left_out"] = left_out_of(Path(found["inbox"]), shown)
     print(json.dumps(found) if as_json else "\n".join(map(printable, _lines(found))))
     gc.freeze()  # The collection at exit would be a tenth of this command's time.
     raise typer.Exit(1 if check and found["health"]["state"] != "ok" else 0)
@@ -62,12 +69,13 @@ def _gather(settings: Settings, limit: int, state: State | None) -> dict[str, An
         if home.database.exists() and current["state"] != "starting":
             raise
     described = running["settings"] if running else settings.described()
-    described["inbox"]["value"] = described["inbox"]["value"] or str(home.inbox)
+    described["inbox"]["value"] = described["inbox"]["value"] or str(home.watched_inbox(settings))
     address, has_own_token = described["http"]["value"], bool(described["http_token"]["value"])
     has_console = running and address != "off"
     return {
         "version": __version__,
         "home": str(home.root),
+        "inbox": described["inbox"]["value"],
         "running": is_running,
         "pid": running["pid"] if running else None,
         "console": console_link(home, address, has_own_token=has_own_token) if has_console else None,
@@ -108,7 +116,19 @@ def _lines(found: dict[str, Any]) -> list[str]:
             f"  {_to_seconds(scene['updated_at'])}  {scene['state']:<9}  {scene['name']}{_remark(scene)}"
             for scene in found["scenes"]
         ]
-    return lines
+    return lines + (_left_out_lines(found["left_out"]) if "left_out" in found else [])
+
+
+def _left_out_lines(left_out: dict[str, Any]) -> list[str]:
+    if left_out["problem"]:
+        return ["", f"Left out  unknown: {left_out['problem']}"]
+    if not left_out["count"]:
+        return []
+    tally = ", ".join(f"{count:,} {rule}" for rule, count in left_out["by_rule"].items())
+    lines = ["", f"Left out of the inbox ({tally})"]
+    lines += [f"  {each['rule']:<10}  {each['name']}: {each['reason']}" for each in left_out["files"]]
+    more = left_out["count"] - len(left_out["files"])
+    return lines + ([f"  and {more:,} more, which --limit shows"] if more else [])
 
 
 def _remark(scene: dict[str, Any]) -> str:

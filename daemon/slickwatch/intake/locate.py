@@ -5,7 +5,8 @@ import stat
 from itertools import islice
 from pathlib import Path
 
-from slickdetect.scenes.discovery import is_product_folder, is_scene_file, is_temporary
+from slickdetect.scenes.discovery import dimap_header_name, is_dimap_data, is_product_folder, is_scene_file
+from slickdetect.scenes.rules import is_temporary
 
 _MOST_ENTRIES_OF_A_PRODUCT = 200
 
@@ -13,19 +14,23 @@ _MOST_ENTRIES_OF_A_PRODUCT = 200
 def scene_of(inbox: Path, name: str) -> str | None:
     """The name of the scene that this path is, or is part of. None for anything else, or for nothing."""
     parts = name.split("/")
-    if any(map(is_temporary, parts)):
-        return None
     try:
         for depth in range(1, len(parts)):
             folder = inbox.joinpath(*parts[:depth])
-            if folder.is_symlink():
+            if is_temporary(folder.name) or folder.is_symlink():
                 return None
+            if is_dimap_data(folder):
+                return scene_of(inbox, str(dimap_header_name("/".join(parts[:depth]))))
             if _is_small(folder) and is_product_folder(folder):
                 return "/".join(parts[:depth])
+        if is_temporary(parts[-1]):
+            return None
         path = inbox / name
         mode = path.lstat().st_mode
     except OSError:
         return None
+    if stat.S_ISDIR(mode) and is_dimap_data(path):
+        return scene_of(inbox, str(dimap_header_name(name)))
     is_scene = is_product_folder(path) if stat.S_ISDIR(mode) else stat.S_ISREG(mode) and is_scene_file(path)
     return name if is_scene else None
 

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from slickdetect.common.text import printable
-from slickdetect.scenes.discovery import is_product_folder, is_scene_file, is_temporary
+from slickdetect.scenes.contents import require_entry
+from slickdetect.scenes.discovery import is_dimap_data, is_product_folder, is_scene_file
+from slickdetect.scenes.rules import is_temporary
 from slickwatch.intake.revision import file_is_untouched, revision_of
 
 _SLICE_S = 0.002
@@ -73,6 +75,7 @@ class Scans:
             prefix = pending.pop()
             folder = f"{self._inbox}/{prefix}"
             try:
+                require_entry(folder)
                 mtime_ns = os.stat(folder).st_mtime_ns  # noqa: PTH116 (pathlib would triple the cost)
                 listed_mtime_ns, subfolders = self._listed.get(prefix, (None, []))
                 if thorough or mtime_ns != listed_mtime_ns:
@@ -100,7 +103,7 @@ class Scans:
                     if is_scene_file(Path(entry.path)):
                         self._on_name(name)
                 elif entry.is_dir(follow_symlinks=False) and not is_temporary(entry.name):
-                    if is_product_folder(Path(entry.path)):
+                    if is_dimap_data(Path(entry.path)) or is_product_folder(Path(entry.path)):
                         self._on_name(name)
                     else:
                         subfolders.append(f"{name}/")

@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from slickdetect.common.text import printable
-from slickdetect.scenes.discovery import find_scenes, is_temporary
+from slickdetect.scenes.discovery import find_scenes
+from slickdetect.scenes.rules import is_temporary
 from slickwatch.labels import LabelError
 from slickwatch.labels.opinions import opinion_of, verdict_named
 from slickwatch.labels.records import Record, read_records

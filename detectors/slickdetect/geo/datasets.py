@@ -4,7 +4,7 @@ import os
 import stat
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -107,7 +107,9 @@ def open_dataset(source: Source, driver: str, *, check_size: bool = True) -> Dat
         if source.span:
             start, size = source.span
             name = f"/vsisubfile/{start}_{size},{name}"
-        dataset = rasterio.DatasetReader(Path(name), driver=driver, sharing=False)
+        # ENVI must find its header. Only a folder that a reader has laid out is opened with that driver.
+        with rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="TRUE") if driver == "ENVI" else nullcontext():
+            dataset = rasterio.DatasetReader(Path(name), driver=driver, sharing=False)
     try:
         if check_size:
             _check_size(dataset, size)

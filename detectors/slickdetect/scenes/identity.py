@@ -4,7 +4,7 @@ from pathlib import Path
 
 from slickdetect.common.hashing import Piece, joined, piece_hash, pieces
 from slickdetect.errors import SceneError, unreadable_as_scene_error
-from slickdetect.scenes.discovery import scene_members
+from slickdetect.scenes.discovery import context_members, scene_members
 
 
 def scene_id(path: Path) -> str:
@@ -17,7 +17,8 @@ def scene_pieces(path: Path) -> list[Piece]:
     with unreadable_as_scene_error():
         if not (path.is_dir() or path.is_file()):
             raise SceneError("not a regular file" if path.exists() else "no such file or folder")
-        return pieces(scene_members(path))
+        context = context_members(path)
+        return pieces(file for file in scene_members(path) if file not in context)
 
 
 def scene_piece_hash(piece: Piece) -> bytes:

@@ -20,7 +20,7 @@ _UNUSABLE_NAME = re.compile(
 )
 _POLARISATION = re.compile(r"(?<![a-z0-9])(vv|hh|vh|hv)(?![a-z0-9])", re.IGNORECASE)
 _TIME = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[:_-]?(\d\d)[:_-]?(\d\d)(?!\d)", re.IGNORECASE
+    r"(?<!\d)((?:19|20)\d\d)[:-]?(\d\d)[:-]?(\d\d)[T_ -]?(\d\d)[:_-]?(\d\d)[:_-]?(\d\d)(?!\d)", re.IGNORECASE
 )
 _UNIT_WORDS = {
     Units.DB: {"db", "decibel", "decibels"},

@@ -1,9 +1,10 @@
 """Opens any supported file or product folder as a Scene."""
 
+import pkgutil
 import posixpath
+import re
 import struct
 import tempfile
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,15 +12,19 @@ from slickdetect.common import limits
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import file_format
 from slickdetect.options import DetectionOptions
-from slickdetect.scenes import discovery, names
-from slickdetect.scenes.jpeg_holes import refuse_holes
-from slickdetect.scenes.readers.ceos import open_ceos
+from slickdetect.scenes import discovery, names, readers
+from slickdetect.scenes.contents import Contents, contents_among, contents_of
+from slickdetect.scenes.families import family_of
+from slickdetect.scenes.readers.ceos import open_ceos, refuse_alos_ceos
+from slickdetect.scenes.readers.dimap import open_dimap
 from slickdetect.scenes.readers.envisat import open_envisat
 from slickdetect.scenes.readers.images import open_image
 from slickdetect.scenes.readers.packages import Folder, Package, Zip, open_zip
-from slickdetect.scenes.readers.radarsat import open_radarsat
-from slickdetect.scenes.readers.sentinel1 import open_sentinel1
+from slickdetect.scenes.readers.xml_files import parse_xml, read_sidecar
 from slickdetect.scenes.scene import Scene
+
+# In a zip these count as scenes even if they are damaged.
+_SCENE_ENDING = re.compile(r"(/|\.(tiff?|zip|[en][12]|d|dim)|dat_\d+\.\d+)$", re.IGNORECASE)
 
 
 def open_scene(path: Path, options: DetectionOptions, scratch: Path) -> Scene:
@@ -28,7 +33,10 @@ def open_scene(path: Path, options: DetectionOptions, scratch: Path) -> Scene:
     Raises SceneError, or IncompleteSceneError if what is missing may still arrive.
     """
     try:
-        scene = _open_product(Folder(path)) if path.is_dir() else _open_file(path, options, scratch)
+        if path.is_dir():
+            scene = _open_product(contents_of(path), Folder(path), options, scratch)
+        else:
+            scene = _open_file(path, options, scratch)
     except SceneError as error:
         # Completing or mending such a product would not help, so say both.
         if (kind := names.unusable_kind(path.name)) and kind not in str(error):
@@ -47,6 +55,14 @@ def open_scene(path: Path, options: DetectionOptions, scratch: Path) -> Scene:
 
 
 def _open_file(path: Path, options: DetectionOptions, scratch: Path, zip_depth: int = 0) -> Scene:
+    if path.suffix == ".dim" and path.is_file():
+        data = path.with_suffix(".data")
+        if data.is_symlink():
+            raise SceneError(f"BEAM-DIMAP's {data.name} is a link, which is never followed")
+        return open_dimap(
+            parse_xml(read_sidecar(path), f"BEAM-DIMAP's {path.name}"), Folder(data), options, scratch
+        )
+    refuse_alos_ceos(path.name)
     match file_format(path):
         case "zip" if zip_depth == limits.MAX_ZIP_DEPTH:
             raise SceneError(f"zips are nested more than {limits.MAX_ZIP_DEPTH} deep")
@@ -58,59 +74,55 @@ def _open_file(path: Path, options: DetectionOptions, scratch: Path, zip_depth: 
         case "SAR_CEOS":
             return open_ceos(path, scratch)
         case driver:
-            if driver == "JPEG":
-                refuse_holes(path)
             return open_image(path, driver, options)
 
 
-def _open_product(package: Package) -> Scene:
-    # RCM has a manifest.safe too, so it is recognised first.
-    if "product.xml" in package.sizes or package.name.upper().startswith("RS2_"):
-        return open_radarsat(package, "product.xml")
-    is_rcm = package.name.upper().startswith("RCM")
-    if is_rcm or any(name.startswith(("metadata/", "imagery/")) for name in package.sizes):
-        return open_radarsat(package, "metadata/product.xml")
-    return open_sentinel1(package)
+def _open_product(contents: Contents, package: Package, options: DetectionOptions, scratch: Path) -> Scene:
+    if (family := family_of(contents)) is None:
+        raise package.incomplete("the folder holds no manifest.safe or product.xml")
+    scene: Scene = pkgutil.resolve_name(f"{readers.__name__}.{family.reader}")(package, options, scratch)
+    return scene
 
 
 def _open_zip(archive: Zip, options: DetectionOptions, scratch: Path, zip_depth: int) -> Scene:
-    found = _scenes_in(archive)
-    if len(found) != 1:
-        raise SceneError(
-            f"the zip holds {len(found)} scenes: unzip it" if found else "the zip holds no scene"
-        )
-    folder, name = posixpath.split(found[0])
+    folder, name = posixpath.split(_only_scene_in(archive))
     inside = archive.inside(folder and f"{folder}/")
     if not name:
-        return _open_product(inside)
-    for candidates in discovery.sidecar_names(name).values():
+        return _open_product(contents_among(inside.sizes, inside.name), inside, options, scratch)
+    if name.endswith(".dim"):
+        return open_dimap(
+            inside.xml(name), inside.inside(name.removesuffix(".dim") + ".data/"), options, scratch
+        )
+    for kind, candidates in discovery.sidecar_names(name).items():
         for sidecar in set(candidates) & set(inside.sizes):
-            inside.extract(sidecar, limits.MAX_XML_BYTES)
+            inside.extract(sidecar, limits.MAX_UNZIPPED_BYTES if kind == "angle" else limits.MAX_XML_BYTES)
     try:
-        scene = _open_file(inside.extract_image(name), options, scratch, zip_depth)
+        refuse_alos_ceos(name)
+        scene = _open_file(inside.file(name), options, scratch, zip_depth)
     except SceneError as error:
         raise SceneError(f"in the zip, {name[-60:]!r}: {error}") from error
     return replace(scene, acquired=scene.acquired or names.time_in(archive.name))
 
 
-def _scenes_in(archive: Zip) -> list[str]:
+def _only_scene_in(archive: Zip) -> str:
     """By the inbox's own rules. A product folder ends in a slash, or is "" for the whole zip."""
-    files: dict[str, set[str]] = defaultdict(set)
-    folders: dict[str, set[str]] = defaultdict(set)
-    for member in archive.sizes:
-        *parents, name = member.split("/", limits.MAX_FOLDER_DEPTH)
-        prefix = ""
-        for parent in parents:
-            folders[prefix].add(parent)
-            prefix += f"{parent}/"
-        files[prefix].add(name)
-    found, pending = [], [""]
-    while pending:
-        prefix = pending.pop()
-        if discovery.is_product(posixpath.basename(prefix[:-1]), files[prefix], folders[prefix]):
-            found.append(prefix)
-        else:
-            found += [prefix + name for name in discovery.scene_files(files[prefix])]
-            pending += [f"{prefix}{name}/" for name in folders[prefix] if not discovery.is_temporary(name)]
-    # Archives come with notes and plots of many kinds, which count only if there is nothing better.
-    return [name for name in found if discovery.is_named_like_a_scene(name)] or found
+    top = contents_among(archive.sizes, "")
+    if family_of(top):
+        return ""
+    survey = discovery.survey(top)
+    # Archives come with notes of many kinds, which count only if there is nothing better.
+    found = [name for name in survey.scenes if _SCENE_ENDING.search(name) or archive.is_image(name)]
+    stems = {posixpath.splitext(name)[0] for name in found if not _is_picture(name)}
+    found = [name for name in found if not (_is_picture(name) and posixpath.splitext(name)[0] in stems)]
+    found = found or survey.scenes
+    if len(found) > 1:
+        listed = ", ".join(repr(name[-60:]) for name in found[:3]) + (", ..." if len(found) > 3 else "")
+        raise SceneError(f"the zip holds {len(found)} scenes ({listed}): unzip it")
+    if not found:
+        why = "".join(f": {each.name[-60:]!r} is {each.reason}" for each in survey.left_out[:1])
+        raise SceneError(f"the zip holds no scene{why}")
+    return found[0]
+
+
+def _is_picture(name: str) -> bool:
+    return name.lower().endswith((".png", ".jpg", ".jpeg"))

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     import tifffile
 
 logging.getLogger("tifffile").disabled = True  # It remarks on tags that are GDAL's business.
+
+_MOST_PAGES = 100
+_OVERVIEW_OR_MASK = 0b101  # bits of the NewSubfileType tag
 
 
 @dataclass(frozen=True)
@@ -52,3 +56,15 @@ def first_page(source: Source) -> "tifffile.TiffPage | None":
             return file.pages.first
     except Exception:  # GDAL will read it all the same.
         return None
+
+
+def has_several_images(source: Source) -> bool:
+    """Whether a TIFF has a further page that is neither an overview nor a mask. GDAL reads only the first."""
+    import tifffile
+
+    try:
+        with tifffile.TiffFile(source.path, is_lsm=False, is_ndpi=False) as file:
+            pages = islice(file.pages, 1, _MOST_PAGES)
+            return any(not page.aspage().subfiletype & _OVERVIEW_OR_MASK for page in pages)
+    except Exception:  # GDAL has accepted the first page.
+        return False

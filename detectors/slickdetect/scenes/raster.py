@@ -175,21 +175,30 @@ def palette_greys(dataset: Dataset) -> bytes:
     return bytes(np.rint(colours @ _LUMA).astype(np.uint8))
 
 
-def sample_values(dataset: Dataset, raster: Raster) -> Pixels:
-    """Usable values from the first three windows that hold any, of up to thousands spread over the image."""
+def sample_values(dataset: Dataset, raster: Raster, *, may_be_scaled: bool = False) -> Pixels:
+    """Usable values from the first three windows that hold any, of up to thousands spread over the image.
+
+    If they `may_be_scaled` dB, values as low as fill count too where they vary.
+    """
     block_rows, block_columns = block_shape(dataset)
     rows = block_rows * -(-8 // block_rows) if block_rows <= 1024 else 64
     columns = block_columns * -(-256 // block_columns)
     across = -(-raster.width // columns)
     order = np.arange(across * -(-raster.height // rows))
-    if raster.driver == "GTiff":  # from the middle, in golden-ratio jumps; other formats read in sequence
+    if raster.driver in (
+        "GTiff",
+        "ENVI",
+    ):  # from the middle, in golden-ratio jumps; other formats read in sequence
         order = np.argsort((order - len(order) // 2) * 0.6180339887 % 1)
     found: list[Pixels] = []
     for index in order[:5000].tolist():
         row, column = index // across * rows, index % across * columns
         values = np.empty((min(rows, raster.height - row), min(columns, raster.width - column)), np.float32)
         raster.read(dataset, Window(column, row, *values.shape[::-1]), values)
-        usable = values[np.isfinite(values) & (values != 0) & (values > FILL_DB)]
+        is_measured = values > FILL_DB
+        if may_be_scaled:
+            is_measured[:, 1:] |= values[:, 1:] != values[:, :-1]
+        usable = values[np.isfinite(values) & (values != 0) & is_measured]
         if usable.size:
             found.append(usable[:: 1 + usable.size // 1000])
         if len(found) == 3:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from slickdetect.errors import SceneError
-from slickdetect.scenes.discovery import find_scenes, scene_members, scenes_in_folder
+from slickdetect.scenes.discovery import find_scenes, scene_members, survey_folder
 from slickdetect.scenes.identity import scene_id
 from tests.support.constructed_products import build_sentinel1
 
@@ -65,7 +65,11 @@ def test_links_and_special_files_are_left_out(tmp_path):
     (tmp_path / "link.tif").symlink_to(tmp_path / "real/a.tif")
     (tmp_path / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe.tif")
-    assert scenes_in_folder(tmp_path) == ([], [tmp_path / "real"])
+    survey = survey_folder(tmp_path)
+    assert survey.scenes == ["real/a.tif"]
+    assert [each[:2] for each in survey.left_out] == [
+        (name, "link") for name in ("link.tif", "loop", "pipe.tif")
+    ]
     with pytest.raises(SceneError, match="not a regular file"):
         scene_id(tmp_path / "pipe.tif")
 

@@ -15,7 +15,8 @@ def test_a_folder_gives_reports_in_order_and_a_line_for_each_failure(tmp_path):
     reports = [conforming("report", json.loads(line)) for line in result.stdout.splitlines()]
     assert [report["scene"]["name"] for report in reports] == names
     failures = [line for line in result.stderr.splitlines() if " scenes" not in line]
-    assert [Path(line.split(": ")[1]).name for line in failures] == ["4-empty.tif", "absent.tif"]
+    assert [Path(line.split(": ")[1]).name for line in failures] == ["notes.txt", "4-empty.tif", "absent.tif"]
+    assert "notes.txt: left out (sidecar)" in failures[0]
     assert result.returncode == 1
 
 

@@ -13,6 +13,15 @@ _NAMES = [
     *("a_VV.tif", "a_VH.tif", "a_hh.tif", "a_hv.tif", "a_area.tif", "a.zip", "a_preview.png", "junk"),
     *("s1a-iw-grd-vv-001.tiff", "s1a-iw-grd-vh-002.tiff", "sub/a.tif", "sub.tmp/a.tif", "sub/deep/b.jpg"),
     *("x.SAFE/manifest.safe", "x.SAFE/measurement/a.tiff", "sub/rs2/product.xml", "sub/rs2/imagery_HH.tif"),
+    *(
+        "p.dim",
+        "p.data/Sigma0_VV.img",
+        "p.data/notes.tif",
+        "t/IMAGEDATA/i.tif",
+        "t/PREVIEW/b.tif",
+        "z/.zgroup",
+    ),
+    *("z/grd/0.0", "r/measurement/iw-vv.rtc.tiff", "r/measurement/other.tif", "e.VV.tif", "e.angle.tif"),
 ]
 
 

@@ -6,8 +6,11 @@ from fastapi.responses import JSONResponse
 from slickwatch.console import queue
 from slickwatch.console.context import Shared
 from slickwatch.console.guard import start_session
+from slickwatch.intake.left_out import left_out_of
 from slickwatch.monitoring import metrics
 from slickwatch.text import Json
+
+_MOST_LEFT_OUT = 200
 
 router = APIRouter(tags=["service"])
 
@@ -24,6 +27,14 @@ def get_status(context: Shared) -> Json:
             "revision": queue.revision(store),
         }
         return {"health": metrics.health_status(context.home)[1], "settings": settings, **lists}
+
+
+@router.get("/api/left-out")
+def get_left_out(context: Shared) -> Json:
+    """The files in the inbox that are part of no scene, each with the rule that left it out."""
+    with context.store() as store:
+        inbox = context.home.watched_inbox(context.settings(store))
+    return left_out_of(inbox, _MOST_LEFT_OUT)
 
 
 @router.get("/healthz")

@@ -1,4 +1,4 @@
-"""Picks the co-polarised band of an image, and works out what its values mean."""
+"""Picks the co-polarised band of an image, and refuses one that holds several scenes."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,12 +8,15 @@ from rasterio.enums import ColorInterp
 
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import Dataset
-from slickdetect.options import Units
 from slickdetect.scenes import names
-from slickdetect.scenes.raster import FILL_DB, Pixels, Raster, palette_greys, sample_values
+from slickdetect.scenes.raster import Pixels, Raster, sample_values
 
 _NOT_RADAR = re.compile(r"angle|incidence|mask|elevation|latitude|longitude", re.IGNORECASE)
-_DISPLAY_LAYER = re.compile(r"_-_decibel_gamma0", re.IGNORECASE)
+# Bands whose names differ only in these words are one acquisition. The earlier word is preferred.
+_MEASURES = ("sigma0", "gamma0", "beta0", "intensity", "amplitude", "db")
+# Over the sea, the cross-polarised channel is darker than the co-polarised one by more than this.
+_LEAST_CROSS_POLARISED_DB = 3.0
+_ONE_TO_A_FILE = "save each as a file of its own"
 
 
 @dataclass(frozen=True)
@@ -35,26 +38,49 @@ def is_colour(dataset: Dataset) -> bool:
 
 def choose_band(dataset: Dataset, first: Raster, bands: list[BandInfo]) -> tuple[Raster, str | None]:
     """The band to search, and a sentence if it is a guess."""
-    rasters = {
-        index: replace(first, band=index + 1, fill=info.fill, scale=info.scale, offset=info.offset)
-        for index, info in enumerate(bands)
-        if index + 1 != first.mask_band and not _NOT_RADAR.search(info.name)
-    }
-    if not rasters:
-        raise SceneError(f"the image holds no radar band, only {', '.join(band.name for band in bands)}")
-    for wanted in names.CO_POLARISED:
-        for index, raster in rasters.items():
-            if names.polarisations(bands[index].name) == [wanted]:
-                return raster, None
+    if (index := named_band(bands)) is not None:
+        return as_described(first, index, bands[index]), None
     if is_colour(dataset):
-        return replace(rasters.get(0, first), colour=True), None
-    unnamed = [raster for index, raster in rasters.items() if not names.is_cross_polarised(bands[index].name)]
-    if not unnamed:
-        raise cross_polarised_only()
-    if len(unnamed) == 1:
-        return unnamed[0], None
-    chosen = max(unnamed, key=lambda raster: _brightness(dataset, raster))
+        return replace(as_described(first, 0, bands[0]), colour=True), None
+    candidates = [index for index in unnamed_candidates(bands) if index + 1 != first.mask_band] or [0]
+    rasters = [as_described(first, index, bands[index]) for index in candidates]
+    if len(rasters) == 1:
+        return rasters[0], None
+    chosen = _brightest(dataset, rasters)
     return chosen, f"No band is named VV or HH: band {chosen.band}, the brightest, was taken as co-polarised."
+
+
+def as_described(first: Raster, index: int, info: BandInfo) -> Raster:
+    """The raster of the band with this index, counted from 0."""
+    return replace(first, band=index + 1, fill=info.fill, scale=info.scale, offset=info.offset)
+
+
+def named_band(bands: list[BandInfo]) -> int | None:
+    """The index of the band named VV, or else HH. Raises SceneError if several acquisitions are."""
+    for wanted in names.CO_POLARISED:
+        words = {
+            index: re.findall(r"[a-z0-9]+", band.name.lower())
+            for index, band in enumerate(bands)
+            if names.polarisations(band.name) == [wanted] and not _NOT_RADAR.search(band.name)
+        }
+        acquisitions = {tuple(word for word in each if word not in _MEASURES) for each in words.values()}
+        if len(acquisitions) > 1 or len(set(map(tuple, words.values()))) < len(words):
+            listed = ", ".join(bands[index].name for index in words)[:200]
+            raise SceneError(f"the image holds {len(words)} {wanted} bands ({listed}): {_ONE_TO_A_FILE}")
+        if words:
+            return min(words, key=lambda index: [measure not in words[index] for measure in _MEASURES])
+    return None
+
+
+def unnamed_candidates(bands: list[BandInfo]) -> list[int]:
+    """The indexes of the bands that may be co-polarised. Raises SceneError if there are none."""
+    radar = [index for index, band in enumerate(bands) if not _NOT_RADAR.search(band.name)]
+    if not radar:
+        raise SceneError(f"the image holds no radar band, only {', '.join(band.name for band in bands)}")
+    candidates = [index for index in radar if not names.is_cross_polarised(bands[index].name)]
+    if not candidates:
+        raise cross_polarised_only()
+    return candidates
 
 
 def cross_polarised_only() -> SceneError:
@@ -64,70 +90,40 @@ def cross_polarised_only() -> SceneError:
     )
 
 
-def choose_units(dataset: Dataset, raster: Raster, info: BandInfo) -> tuple[Units, str | None]:
-    """The units, and a sentence if they are a guess. Values overrule a name that they contradict."""
-    stored = dataset.dtypes[0]
-    is_scaled = (raster.scale, raster.offset) != (1, 0)
-    stated = names.units_in(info.unit) or names.units_in(info.name)
-    if stored == "uint8" and not (is_scaled or stated):
-        return Units.PICTURE, "8-bit values were taken as a picture's greys, with an unknown stretch."
-    stated = stated or names.units_in(raster.source.path.stem)
-    is_signed = is_scaled or not stored.startswith("uint")
-    values = _measurements(dataset, raster) if is_signed else np.empty(0)
-    if values.size and np.median(values) < 0:
-        return Units.DB, None if stated == Units.DB else "Values were taken as dB, because most are negative."
-    if _DISPLAY_LAYER.search(raster.source.path.name):
-        raise SceneError("a display layer whose stretch erases dark sea: download the Raw layer instead")
-    if stated == Units.DB and values.size and np.median(values) < 1:
-        stated = None  # positive and tiny: linear values under a misleading name
-    if stated and (is_signed or stated != Units.DB):
-        return stated, None
-    if "int" in stored and not is_scaled:
-        return Units.COUNTS, "Integer values were taken as uncalibrated amplitude counts."
-    return Units.POWER, "Values were taken as linear power; they could be amplitude."
-
-
-def check_units(dataset: Dataset, raster: Raster, units: Units) -> None:
-    """Refuses a setting that the values rule out, under which any scene would seem clean or empty."""
-    if dataset.dtypes[0].startswith("uint") and (raster.scale, raster.offset) == (1, 0):
-        return
-    values = _measurements(dataset, raster)
-    if not values.size:
-        return
-    if units != Units.DB and np.median(values) < -1:
-        raise SceneError(f"units are set to {units}, but most values are negative, like dB: change --units")
-    if units == Units.DB and values.min() > 0 and np.median(values) < 1:
-        raise SceneError("units are set to db, but the values are small and positive: change --units")
-
-
-def read_as(dataset: Dataset, raster: Raster, units: Units) -> Raster:
-    """The raster, set to deliver the pixel type that goes with these units."""
-    stored = dataset.dtypes[0]
-    if units == Units.PICTURE:
-        is_indexed = stored == "uint8" and dataset.colorinterp[0] == ColorInterp.palette
-        palette = palette_greys(dataset) if is_indexed else None
-        scale = 1.0
-        if stored != "uint8":
-            brightest = sample_values(dataset, replace(raster, scale=1.0, offset=0.0)).max(initial=0)
-            scale = 255 / next((white for white in (1, 255) if brightest <= white), 1.2 * float(brightest))
-        return replace(raster, dtype=np.dtype(np.uint8), palette=palette, scale=scale, offset=0.0)
-    if units == Units.COUNTS and stored == "uint16" and (raster.scale, raster.offset) == (1, 0):
-        return raster
-    return replace(raster, dtype=np.dtype(np.float32), floor=FILL_DB if units == Units.DB else None)
-
-
-def _measurements(dataset: Dataset, raster: Raster) -> Pixels:
-    """A sample of the values, without untagged fill of any value."""
-    values = sample_values(dataset, raster)
-    speckled: Pixels = values[1:][np.diff(values) != 0]
-    return speckled if speckled.size > 20 else values
-
-
-def _brightness(dataset: Dataset, raster: Raster) -> float:
-    """The median value. Angles and masks, which have no speckle, come last."""
-    values = sample_values(dataset, replace(raster, dtype=np.dtype(np.float32)))
-    if values.size < 2:
-        return -np.inf
+def is_smooth(values: Pixels) -> bool:
+    """Whether neighbouring values are positive and lack speckle, as angles and masks do."""
     median = float(np.median(values))
-    is_smooth = median > 0 and np.median(np.abs(np.diff(values))) < 0.01 * median
-    return -1e9 if is_smooth else median
+    return bool(median > 0 and np.median(np.abs(np.diff(values))) < 0.01 * median)
+
+
+def _brightest(dataset: Dataset, rasters: list[Raster]) -> Raster:
+    """The co-polarised one of a pair. Raises SceneError where another band may be a scene too."""
+    levels: list[tuple[float, Raster]] = []
+    for raster in rasters:
+        values = sample_values(
+            dataset, replace(raster, dtype=np.dtype(np.float32), colour=False), may_be_scaled=True
+        )
+        if values.size > 1 and not is_smooth(values):
+            level = float(np.median(values))
+            if not any(level == other and _are_equal(dataset, raster, each) for other, each in levels):
+                levels.append((level, raster))
+    levels.sort(key=lambda each: -each[0])
+    if len(levels) > 2 or (len(levels) == 2 and not _are_a_pair(dataset, levels[0][0], levels[1][0])):
+        raise SceneError(
+            f"the image holds {len(levels)} bands that could each be a scene: "
+            f"name one VV or HH, or {_ONE_TO_A_FILE}"
+        )
+    return levels[0][1] if levels else rasters[0]
+
+
+def _are_a_pair(dataset: Dataset, brighter: float, darker: float) -> bool:
+    if darker < 0:
+        return brighter - darker >= _LEAST_CROSS_POLARISED_DB
+    per_decade = 20 if "int" in dataset.dtypes[0] else 10
+    return bool(darker == 0 or per_decade * np.log10(brighter / darker) >= _LEAST_CROSS_POLARISED_DB)
+
+
+def _are_equal(dataset: Dataset, one: Raster, other: Raster) -> bool:
+    """As a grey image that was saved in colour has them."""
+    blocks = (dataset.read((one.band, other.band), window=window) for _, window in dataset.block_windows(1))
+    return all(np.array_equal(first, second, equal_nan=True) for first, second in blocks)

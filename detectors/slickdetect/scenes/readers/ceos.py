@@ -57,6 +57,13 @@ def open_ceos(path: Path, scratch: Path) -> Scene:
     )
 
 
+def refuse_alos_ceos(name: str) -> None:
+    """Raises SceneError for ALOS's image files, which GDAL's driver can neither place nor calibrate."""
+    if found := re.fullmatch(r"IMG-[HV]{2}-(ALOS\d|ALPSR)[^.]*\.\d[\w-]*", name):
+        mission = {"ALPSR": "ALOS"}.get(found[1], f"ALOS-{found[1][-1]}")
+        raise SceneError(f"an {mission} product in CEOS format, which is not supported: order it as GeoTIFF")
+
+
 def _check_length(path: Path) -> None:
     """The first record gives its own length, then the number and length of the image's records."""
     with path.open("rb") as file:

@@ -9,6 +9,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -23,6 +24,7 @@ from slickdetect.scenes.discovery import product_files
 from slickdetect.scenes.readers.xml_files import parse_xml
 
 _CHUNK_BYTES = 128 << 10  # larger pieces come fresh from the kernel each time, which is slower
+_ZIPPED_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".qgz")
 _TOO_MANY_FILES = f"the product holds more than {limits.MAX_PRODUCT_FILES:,} files"
 
 
@@ -39,6 +41,10 @@ class Package(ABC):
         """Where GDAL can read a member."""
 
     @abstractmethod
+    def file(self, name: str, *, is_raw: bool = False) -> Path:
+        """A member as a file of its own. It must begin as an image does, unless it `is_raw`."""
+
+    @abstractmethod
     def _read(self, name: str) -> bytes: ...
 
     def require(self, name: str) -> str:
@@ -51,25 +57,35 @@ class Package(ABC):
         return name
 
     def xml(self, name: str) -> Element:
+        return parse_xml(self.read(name), posixpath.normpath(name))
+
+    def read(self, name: str) -> bytes:
+        """A small member, whole."""
         name = self.require(name)
         if self.sizes[name] > limits.MAX_XML_BYTES:
             raise SceneError(f"{name} is too large; the limit is {limits.MAX_XML_BYTES >> 20} MB")
-        return parse_xml(self._read(name), name)
+        return self._read(name)
 
 
 class Folder(Package):
     def __init__(self, root: Path) -> None:
         self.root, self.name = root, root.absolute().name
-        files = list(islice(product_files(root), limits.MAX_PRODUCT_FILES + 1))
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:  # type: ignore[override]
+        files = list(islice(product_files(self.root), limits.MAX_PRODUCT_FILES + 1))
         if len(files) > limits.MAX_PRODUCT_FILES:
             raise SceneError(_TOO_MANY_FILES)
-        self.sizes = {name: (root / name).stat().st_size for name in files}
+        return {name: (self.root / name).stat().st_size for name in files}
 
     def incomplete(self, problem: str) -> SceneError:
         return IncompleteSceneError(f"the product is incomplete: {problem}")
 
     def source(self, name: str) -> Source:
-        return Source(self.root.absolute() / self.require(name))
+        return Source(self.file(name))
+
+    def file(self, name: str, *, is_raw: bool = False) -> Path:
+        return self.root.absolute() / self.require(name)
 
     def _read(self, name: str) -> bytes:
         return (self.root / name).read_bytes()
@@ -96,16 +112,29 @@ class Zip(Package):
         name = self.require(name)
         member = self.members[name]
         if member.compress_type != zipfile.ZIP_STORED:
-            return Source(self.extract_image(name))
+            return Source(self.file(name))
         for _ in self._chunks(member):  # a stored member is read where it lies, once its CRC is checked
             pass
         with self._opened_at(member) as file:
             return Source(self.path, (file.tell(), member.file_size))
 
-    def extract_image(self, name: str) -> Path:
+    def file(self, name: str, *, is_raw: bool = False) -> Path:
         """Looks at the first bytes first, so gigabytes of anything else are never written."""
-        format_of(next(filter(None, self._chunks(self.members[name])), b""))
-        return self.extract(name, limits.MAX_UNZIPPED_BYTES)
+        if not is_raw:
+            format_of(self._head(name))
+        return self.extract(self.require(name), limits.MAX_UNZIPPED_BYTES)
+
+    def is_image(self, name: str) -> bool:
+        """Whether a member begins as an image, a product or another zip does."""
+        head = self._head(name)
+        try:
+            format_of(head)
+        except SceneError:
+            return False
+        return not name.lower().endswith(_ZIPPED_DOCUMENTS)
+
+    def _head(self, name: str) -> bytes:
+        return next(filter(None, self._chunks(self.members[name])), b"")
 
     def extract(self, name: str, most_bytes: int) -> Path:
         target, size = self.scratch / posixpath.basename(name), self.sizes[name]

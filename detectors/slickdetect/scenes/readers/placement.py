@@ -7,13 +7,12 @@ from xml.etree.ElementTree import Element
 
 from affine import Affine
 
-from slickdetect.common import limits
 from slickdetect.common.arrays import Floats
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import Dataset
 from slickdetect.geo.geolocation import Geolocation
 from slickdetect.geo.georeferencing import WGS84, from_affine, from_control_points
-from slickdetect.scenes.readers.xml_files import parse_xml
+from slickdetect.scenes.readers.xml_files import parse_xml, read_sidecar
 
 DEFAULT_PIXEL_M = 30.0
 _ASSUMED_DEGREES = "No coordinate system is given: coordinates were taken as WGS84 longitude and latitude."
@@ -31,7 +30,7 @@ def read_aux(sidecars: dict[str, Path]) -> Element:
     """GDAL's .aux.xml, or an empty one. GDAL may not read it itself, because it can name other files."""
     if "aux" not in sidecars or not sidecars["aux"].stat().st_size:
         return Element("PAMDataset")
-    return parse_xml(_read(sidecars["aux"]), sidecars["aux"].name)
+    return parse_xml(read_sidecar(sidecars["aux"]), sidecars["aux"].name)
 
 
 def place(
@@ -104,7 +103,11 @@ def _crs(dataset: Dataset, sidecars: dict[str, Path], aux: Element) -> str | Non
     if dataset.crs:
         wkt = str(dataset.crs.to_wkt())
         return None if wkt.startswith(("LOCAL_CS", "ENGCRS")) else wkt
-    stated = aux.findtext("SRS") or (_text(sidecars["prj"]) if "prj" in sidecars else "")
+    return plain_crs(aux.findtext("SRS") or (_text(sidecars["prj"]) if "prj" in sidecars else ""))
+
+
+def plain_crs(stated: str) -> str | None:
+    """A coordinate system as a sidecar gives it, or None if that is blank."""
     if "init=" in stated or "grids" in stated or "PARAMETERFILE" in stated.upper():
         raise SceneError("the sidecar's coordinate system refers to other files: give it as plain WKT")
     return stated.strip() or None
@@ -129,10 +132,4 @@ def _six_numbers(stated: str, source: Path) -> list[float]:
 
 
 def _text(path: Path) -> str:
-    return _read(path).decode("utf-8-sig", errors="replace")
-
-
-def _read(path: Path) -> bytes:
-    if path.stat().st_size > limits.MAX_XML_BYTES:
-        raise SceneError(f"{path.name} is too large for a sidecar")
-    return path.read_bytes()
+    return read_sidecar(path).decode("utf-8-sig", errors="replace")

@@ -6,6 +6,7 @@ GDAL's drivers would open whatever paths the XML holds, and read RCM only from v
 import posixpath
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -16,7 +17,7 @@ from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.geo.geolocation import Geolocation
 from slickdetect.geo.georeferencing import from_affine, from_control_points
 from slickdetect.geo.lattice import Lattice
-from slickdetect.options import Units
+from slickdetect.options import DetectionOptions, Units
 from slickdetect.scenes import names
 from slickdetect.scenes.calibration import Calibration, Table, gain_table
 from slickdetect.scenes.raster import Raster, product_raster
@@ -28,7 +29,17 @@ from slickdetect.scenes.scene import Scene
 _POLARISATIONS = (*names.CO_POLARISED, "CV", "CH")  # the compact ones hold the co-polarised return too
 
 
-def open_radarsat(package: Package, product_name: str) -> Scene:
+def open_radarsat2(package: Package, _options: DetectionOptions, _scratch: Path) -> Scene:
+    """From the product's co-polarised image, with its calibration."""
+    return _open_radarsat(package, "product.xml")
+
+
+def open_rcm(package: Package, _options: DetectionOptions, _scratch: Path) -> Scene:
+    """From the product's co-polarised image, with its calibration and noise."""
+    return _open_radarsat(package, "metadata/product.xml")
+
+
+def _open_radarsat(package: Package, product_name: str) -> Scene:
     """`product_name` is the path of product.xml in the package."""
     product = package.xml(product_name)
     folder = posixpath.dirname(product_name)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -10,7 +11,7 @@ from rasterio.windows import Window
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.geo.georeferencing import from_control_points, lattice_through
-from slickdetect.options import Units
+from slickdetect.options import DetectionOptions, Units
 from slickdetect.scenes import names
 from slickdetect.scenes.calibration import Calibration
 from slickdetect.scenes.raster import product_raster
@@ -32,7 +33,7 @@ _FIRST_RELIABLE_NOISE = 2.53  # processor versions
 _FIRST_CLEAN_BORDER = 2.90
 
 
-def open_sentinel1(package: Package) -> Scene:
+def open_sentinel1(package: Package, _options: DetectionOptions, _scratch: Path) -> Scene:
     """From the product's co-polarised image, with its calibration and thermal noise."""
     manifest = _manifest(package)
     polarisation, files = _needed_files(package, manifest)
@@ -107,7 +108,7 @@ def _whole_file(package: Package, listed_name: str, listed_size: int) -> str:
     is_aws = listed_name not in package.sizes and short_name in package.sizes
     name = package.require(short_name if is_aws else listed_name)
     size = package.sizes[name]
-    if size == listed_size or (is_aws and name.startswith("measurement") and _is_recompressed(package, name)):
+    if size == listed_size or (name.startswith("measurement") and _is_recompressed(package, name)):
         return name
     problem = f"{name} has {size:,} bytes, where the manifest lists {listed_size:,}"
     if size > listed_size:
@@ -120,7 +121,9 @@ def _is_recompressed(package: Package, name: str) -> bool:
     try:
         with guarded(), open_dataset(package.source(name), "GTiff") as dataset:
             dataset.read(1, window=Window(dataset.width - 1, dataset.height - 1, 1, 1))
-            return dataset.compression is not None
+            rows, columns = dataset.block_shapes[0]
+            last = f"BLOCK_OFFSET_{(dataset.width - 1) // columns}_{(dataset.height - 1) // rows}"
+            return dataset.compression is not None and bool(dataset.get_tag_item(last, "TIFF", bidx=1))
     except SceneError:
         return False
 

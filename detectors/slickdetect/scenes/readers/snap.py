@@ -1,8 +1,10 @@
 """What ESA's SNAP puts in a GeoTIFF where GDAL's GTiff driver does not look."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,8 +30,8 @@ class SnapHeader:
     tie_points: Floats | None = None  # column, row, longitude, latitude, height
 
 
-def read_snap_header(path: Path) -> SnapHeader:
-    """Empty for a TIFF from anywhere else."""
+def read_snap_header(path: Path, band_count: int) -> SnapHeader:
+    """Empty for a TIFF from anywhere else. It has no bands unless it describes `band_count` of them."""
     if (page := first_page(Source(path))) is None:
         return SnapHeader()
     order, tags = page.parent.byteorder, {tag.code: (tag.count, tag.valueoffset) for tag in page.tags}
@@ -47,8 +49,11 @@ def read_snap_header(path: Path) -> SnapHeader:
         count, offset = tags.get(_TIE_POINTS_TAG, (0, 0))
         tie_points = _tie_points(file, order, offset, count // 6) if count > _MOST_VALUES_FOR_GDAL else None
     start = _field(dimap, "PRODUCT_SCENE_RASTER_START_TIME")
+    bands = dimap.split("<Spectral_Band_Info>")[1:]
+    if len(bands) != band_count:  # a virtual band is a formula, which the file need not hold as pixels
+        bands = [band for band in bands if _field(band, "VIRTUAL_BAND") != "true"]
     return SnapHeader(
-        bands=tuple(map(_band, dimap.split("<Spectral_Band_Info>")[1:])),
+        bands=tuple(band_info(partial(_field, band)) for band in bands if len(bands) == band_count),
         acquired=esa_time(start) if start else None,
         name=_field(dimap, "DATASET_NAME"),
         tie_points=tie_points,
@@ -60,11 +65,17 @@ def _field(xml: str, tag: str) -> str:
     return found[1].strip() if found else ""
 
 
-def _band(xml: str) -> BandInfo:
+def band_info(field: Callable[[str], str]) -> BandInfo:
+    """From a Spectral_Band_Info element; `field` gives the text of its child with a tag, or ""."""
+    unit, per_decade = field("PHYSICAL_UNIT"), 1
+    if field("LOG10_SCALED") == "true":  # the scaled value is the logarithm of the unit
+        unit, per_decade = "db", 20 if "amplitude" in unit.lower() else 10
     return BandInfo(
-        name=_field(xml, "BAND_NAME"),
-        unit=_field(xml, "PHYSICAL_UNIT"),
-        fill=float(_field(xml, "NO_DATA_VALUE")) if _field(xml, "NO_DATA_VALUE_USED") == "true" else None,
+        name=field("BAND_NAME"),
+        unit=unit,
+        fill=float(field("NO_DATA_VALUE")) if field("NO_DATA_VALUE_USED") == "true" else None,
+        scale=per_decade * float(field("SCALING_FACTOR") or 1),
+        offset=per_decade * float(field("SCALING_OFFSET") or 0),
     )
 
 

@@ -2,11 +2,13 @@
 
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from slickdetect.common import limits
 from slickdetect.common.arrays import Floats
 from slickdetect.errors import SceneError
 
@@ -22,6 +24,13 @@ def parse_xml(data: bytes, name: str) -> Element:
         return ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise SceneError(f"{name} is cut off or damaged: {error}") from error
+
+
+def read_sidecar(path: Path) -> bytes:
+    """Raises SceneError for a file too large to be one."""
+    if path.stat().st_size > limits.MAX_XML_BYTES:
+        raise SceneError(f"{path.name} is too large for a sidecar")
+    return path.read_bytes()
 
 
 def text(element: Element, path: str) -> str:

@@ -121,7 +121,7 @@ OUTCOMES = {
     "FD5B": "manifest.safe is missing",
     "FEC3": "measurement/.* is missing",
     "6D00": "measurement/.* is missing",
-    "5371": "434,506 bytes, where the manifest lists 872,345,960",
+    "5371": "no valid pixels",
     "4B8B": "-hh-.*tiff is empty",
 }
 

@@ -1,5 +1,6 @@
 import { card, figure, fill, h, table } from "./dom.js";
 import * as format from "./format.js";
+import { leftOutCard } from "./left-out.js";
 import { service } from "./status.js";
 
 const STATES = {
@@ -9,6 +10,7 @@ const STATES = {
 
 export function openHealth(main, signal) {
   let shown = "";
+  const leftOut = leftOutCard(signal);
   function render() {
     if (!service.status) return;
     const { health, settings, unreviewed } = service.status;
@@ -21,6 +23,7 @@ export function openHealth(main, signal) {
           h(".figures", figure(last, "last scene searched"), figure(health.workers ?? 0, "workers ready"), figure(unreviewed, "scenes to review"))),
         card("Scenes now", h(".figures", figure(health.waiting, "arriving"), figure(health.queued, "queued"), figure(health.running, "being searched"))),
         card("Last 24 hours", h(".figures", figure(health.done_last_day, "searched"), figure(health.failed_last_day, "failed"))),
+        leftOut,
         card("For other programs", h(".row", ["healthz", "metrics", "openapi.json"].map((href) => h("a.button", { href }, `/${href}`))))),
       card("Settings", table(["Setting", "Value", "From"],
         Object.entries(settings).map(([name, { value, source }]) =>

@@ -1,0 +1,152 @@
+"""Works out what the values of an image's band mean."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rasterio.enums import ColorInterp
+
+from slickdetect.errors import SceneError
+from slickdetect.geo.datasets import Dataset
+from slickdetect.options import Units
+from slickdetect.scenes import names
+from slickdetect.scenes.raster import FILL_DB, Pixels, Raster, palette_greys, sample_values
+from slickdetect.scenes.readers.bands import BandInfo
+
+# The Copernicus Browser's layers, as its downloads are named.
+_DISPLAY_LAYER = re.compile(r"[_ ]-[_ ]decibel[_ ](gamma|sigma)0", re.IGNORECASE)
+_RAW_LAYER = re.compile(r"[_ ]\(Raw\)", re.IGNORECASE)
+# In dB, no sea is darker than this, and even single-look speckle differs less from one pixel to the next.
+_DARKEST_SEA_DB, _MOST_SPECKLE_DB = -45.0, 7.0
+_DB_FACTORS = (1, 10, 100, 1000, 10_000)
+_LEAST_SEA_STEPS = 4  # of an integer scale of power; with fewer, oil rounds to nothing
+
+
+@dataclass(frozen=True)
+class Reading:
+    raster: Raster  # set to deliver the pixel type that goes with the units
+    units: Units
+    guess: str | None = None  # a sentence for the report
+    is_physical: bool = False  # the values have a known, absolute scale
+
+
+def read_units(
+    dataset: Dataset, raster: Raster, info: BandInfo, setting: Units | None, usual: Units | None = None
+) -> Reading:
+    """`setting` is the user's choice, and `usual` that of the product's maker. Raises SceneError."""
+    is_unsigned = dataset.dtypes[0].startswith("uint") and (raster.scale, raster.offset) == (1, 0)
+    values = np.empty(0) if is_unsigned else _measurements(dataset, raster)
+    if setting:
+        _check_setting(setting, values)
+        reading = Reading(raster, setting)
+    else:
+        reading = _browser_layer(dataset, raster) or _guess(dataset, raster, info, values, usual)
+    is_physical = reading.units == Units.DB or (
+        reading.units in (Units.POWER, Units.AMPLITUDE) and not reading.guess
+    )
+    if reading.units == Units.DB and (factor := _db_factor(values)) > 1:
+        guess = f"Values were taken as dB times {factor}, because they lie too low or too far apart for dB."
+        raster = replace(raster, scale=raster.scale / factor, offset=raster.offset / factor)
+        if raster.fill is None and dataset.dtypes[0] == "int16":
+            raster = replace(raster, fill=-32768)
+        reading, is_physical = Reading(raster, Units.DB, guess), False
+    return replace(reading, raster=_read_as(dataset, reading.raster, reading.units), is_physical=is_physical)
+
+
+def _browser_layer(dataset: Dataset, raster: Raster) -> Reading | None:
+    name, stored = raster.source.path.name, dataset.dtypes[0]
+    if found := _DISPLAY_LAYER.search(name):
+        values = _measurements(dataset, raster)
+        if values.size and np.median(values) < 0:
+            return None
+        raise SceneError(
+            f"the Copernicus Browser's decibel_{found[1].lower()}0 layer, a display layer whose stretch "
+            "erases dark sea: download the Raw layer instead, as 32-bit float"
+        )
+    if (
+        not _RAW_LAYER.search(name)
+        or stored not in ("uint8", "uint16")
+        or (raster.scale, raster.offset) != (1, 0)
+    ):
+        return None
+    white = int(np.iinfo(stored).max)
+    values = sample_values(dataset, raster)
+    if not values.size or np.median(values) < _LEAST_SEA_STEPS:
+        raise SceneError(
+            "the Copernicus Browser's Raw layer in too few bits for sea this dark: download 32-bit float"
+        )
+    return Reading(replace(raster, scale=1 / white), Units.POWER)
+
+
+def _guess(dataset: Dataset, raster: Raster, info: BandInfo, values: Pixels, usual: Units | None) -> Reading:
+    """Values overrule a name that they contradict."""
+    stored, name = dataset.dtypes[0], raster.source.path.stem
+    is_scaled = (raster.scale, raster.offset) != (1, 0)
+    stated = names.units_in(info.unit) or names.units_in(info.name)
+    if stored == "uint8" and not (is_scaled or stated):
+        return Reading(
+            raster, Units.PICTURE, "8-bit values were taken as a picture's greys, with an unknown stretch."
+        )
+    stated = stated or names.units_in(name) or usual or (Units.POWER if _RAW_LAYER.search(name) else None)
+    if values.size and np.median(values) < 0:
+        guess = None if stated == Units.DB else "Values were taken as dB, because most are negative."
+        return Reading(raster, Units.DB, guess)
+    if _are_angles(values):
+        raise SceneError(
+            "the image holds no radar pixels: its values lack speckle, and look like incidence angles"
+        )
+    if stated == Units.DB and values.size and np.median(values) < 1:
+        stated = None  # positive and tiny: linear values under a misleading name
+    if stated and (is_scaled or not stored.startswith("uint") or stated != Units.DB):
+        return Reading(raster, stated)
+    if "int" in stored and not is_scaled:
+        return Reading(raster, Units.COUNTS, "Integer values were taken as uncalibrated amplitude counts.")
+    return Reading(raster, Units.POWER, "Values were taken as linear power; they could be amplitude.")
+
+
+def _are_angles(values: Pixels) -> bool:
+    return values.size > 20 and 10 < values.min() < values.max() < 70 and _speckle(values) < 0.02
+
+
+def _db_factor(values: Pixels) -> int:
+    """The least power of ten that brings the values within what a radar measures."""
+    if values.size < 2:
+        return 1
+    least = max(float(np.median(values)) / _DARKEST_SEA_DB, _speckle(values) / _MOST_SPECKLE_DB)
+    return next((factor for factor in _DB_FACTORS if factor >= least), 1)
+
+
+def _speckle(values: Pixels) -> float:
+    return float(np.median(np.abs(np.diff(values))))
+
+
+def _check_setting(units: Units, values: Pixels) -> None:
+    """Refuses a setting that the values rule out, under which any scene would seem clean or empty."""
+    if not values.size:
+        return
+    if units != Units.DB and np.median(values) < -1:
+        raise SceneError(f"units are set to {units}, but most values are negative, like dB: change --units")
+    if units == Units.DB and values.min() > 0 and np.median(values) < 1:
+        raise SceneError("units are set to db, but the values are small and positive: change --units")
+
+
+def _read_as(dataset: Dataset, raster: Raster, units: Units) -> Raster:
+    stored = dataset.dtypes[0]
+    if units == Units.PICTURE:
+        is_indexed = stored == "uint8" and dataset.colorinterp[0] == ColorInterp.palette
+        palette = palette_greys(dataset) if is_indexed else None
+        scale = 1.0
+        if stored != "uint8":
+            brightest = sample_values(dataset, replace(raster, scale=1.0, offset=0.0)).max(initial=0)
+            scale = 255 / next((white for white in (1, 255) if brightest <= white), 1.2 * float(brightest))
+        return replace(raster, dtype=np.dtype(np.uint8), palette=palette, scale=scale, offset=0.0)
+    if units == Units.COUNTS and stored == "uint16" and (raster.scale, raster.offset) == (1, 0):
+        return raster
+    return replace(raster, dtype=np.dtype(np.float32), floor=FILL_DB if units == Units.DB else None)
+
+
+def _measurements(dataset: Dataset, raster: Raster) -> Pixels:
+    """A sample of the values in their order along rows, without untagged fill of any value."""
+    values = sample_values(dataset, raster, may_be_scaled=True)
+    speckled: Pixels = values[1:][np.diff(values) != 0]
+    return speckled if speckled.size > 20 else values[values > FILL_DB]
