@@ -73,7 +73,7 @@ def _run(store: Store, home: Home, number: int, request: Request) -> None:
 
     last_verdict = store.labels.last_change()
     training, tested = split(labelled_examples(store))
-    aside = f"; {counted(unusable, 'label')} cannot be used without the scene's file" if unusable else ""
+    aside = f" {counted(unusable, 'label')} cannot be used without the scene's file." if unusable else ""
     if shortage := too_few(training, tested, alone):
         store.models.finish_run(number, RunOutcome.TOO_FEW_LABELS, shortage + aside, inputs)
         return
@@ -101,15 +101,15 @@ def _outcome(
     store: Store, settings: Settings, decision: Decision, is_deployed: bool, is_current: bool
 ) -> tuple[RunOutcome, str]:
     if is_deployed:
-        return RunOutcome.NOTHING_NEW, "; it is the deployed model"
+        return RunOutcome.NOTHING_NEW, " It is the same as the deployed model."
     if not decision.passed:
         return RunOutcome.REFUSED, ""
     if settings.is_pinned("model"):
-        return RunOutcome.HELD, "; but the model is pinned by --model or SLICKWATCH_MODEL"
+        return RunOutcome.HELD, " But the model is pinned by --model or SLICKWATCH_MODEL."
     if store.models.is_held():
-        return RunOutcome.HELD, "; but a rollback holds until `slickwatch models release`"
+        return RunOutcome.HELD, " But a rollback holds until someone resumes promotion."
     if not is_current:
-        return RunOutcome.HELD, "; but the model or theta was changed meanwhile, so the next run judges again"
+        return RunOutcome.HELD, " But the model or theta was changed meanwhile, so the next run judges again."
     return RunOutcome.PROMOTED, ""
 
 

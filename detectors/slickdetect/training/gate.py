@@ -1,7 +1,7 @@
 """Decides whether a candidate may replace the deployed model."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from slickdetect.model import Model
 from slickdetect.training.examples import Examples
 from slickdetect.training.plausibility import doubt
 from slickdetect.training.reference import Rates, plain_scores, reference_scores
+from slickdetect.training.weighing import Tally, comparison, objections, verdict
 
-# Some unlabelled scenes hold spills, so a candidate that finds more of those may alert on more of them.
-_NEW_ALERTS_BY_CHANCE, _NEW_ALERTS_A_SPILL = 1, 5
+# A clear gain on the operator's own seas may cost up to this much recall on the shipped ones.
+_CLEAR_GAIN_SPILLS, _MOST_SHIPPED_RECALL_TRADED = 5, 0.05
 
 
 @dataclass(frozen=True)
@@ -39,25 +40,6 @@ class Incumbent:
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A spill is found if any of its regions alerts. Every region labelled look-alike counts by itself."""
-
-    spills: int
-    found: int
-    look_alikes: int
-    false_alarms: int
-    unlabelled_alerts: int
-
-    @classmethod
-    def of(cls, model: Model, theta: float, labels: Examples, unlabelled: Examples) -> Self:
-        scores = scores_of(model, labels)
-        oil, no_oil = labels.best(scores)[labels.is_oil], scores[~labels.is_oil[labels.bag]]
-        others = unlabelled.best(scores_of(model, unlabelled))
-        found, false_alarms, alerts = (int((each > theta).sum()) for each in (oil, no_oil, others))
-        return cls(len(oil), found, len(no_oil), false_alarms, alerts)
-
-
-@dataclass(frozen=True)
 class Decision:
     passed: bool
     reason: str
@@ -69,34 +51,32 @@ def scores_of(model: Model, examples: Examples) -> Array:
     return model.score(examples.features)[1] if len(examples.features) else np.zeros(0)
 
 
+def tally_of(model: Model, theta: float, labels: Examples, unlabelled: Examples) -> Tally:
+    """What the model finds, and what else it alerts on."""
+    scores = scores_of(model, labels)
+    oil, no_oil = labels.best(scores)[labels.is_oil], scores[~labels.is_oil[labels.bag]]
+    others = unlabelled.best(scores_of(model, unlabelled))
+    found, false_alarms, alerts = (int((each > theta).sum()) for each in (oil, no_oil, others))
+    return Tally(len(oil), found, len(no_oil), false_alarms, len(others), alerts)
+
+
 def judge(incumbent: Incumbent, candidate: Candidate, held_out: Examples, unlabelled: Examples) -> Decision:
     """`unlabelled` has a bag for each held-out scene without labels."""
     model, theta = candidate.model, incumbent.theta_for(incumbent.model)
     before, after = (
-        Tally.of(each, incumbent.theta_for(each), held_out, unlabelled) for each in (incumbent.model, model)
+        tally_of(each, incumbent.theta_for(each), held_out, unlabelled) for each in (incumbent.model, model)
     )
     # The mark is the deployed learner's without labels. It does not move, so losses cannot add up.
     mark = Rates.at(theta, plain_scores(incumbent.model.name, incumbent.shipped))
     rates = Rates.at(theta, reference_scores(model))
-    suspicion = _doubt(candidate, held_out, incumbent.theta_for(model))
-    spills = f"finds {after.found} of {after.spills} held-out spills (deployed: {before.found})"
-    alarms = f"alerts on {after.false_alarms} of {after.look_alikes} held-out look-alikes"
-    alarms += f" (deployed: {before.false_alarms})"
-    shipped = f"finds {rates.recall:.1%} of the shipped spills (without labels: {mark.recall:.1%})"
-    clean = f"alerts on {rates.false_alarms:.1%} of the shipped no-oil chips"
-    clean += f" (without labels: {mark.false_alarms:.1%})"
-    others = f"alerts on {after.unlabelled_alerts} unlabelled held-out scenes"
-    others += f" (deployed: {before.unlabelled_alerts})"
-    checks = {
-        spills: after.found >= before.found,
-        alarms: after.false_alarms <= before.false_alarms,
-        shipped: rates.keeps_recall(mark),
-        clean: rates.keeps_false_alarms(mark),
-        others: _new_alerts_are_earned(before, after),
-        f"{suspicion}: check the labels": not suspicion,
-    }
-    faults = [finding for finding, holds in checks.items() if not holds]
-    findings = faults or [spills] * bool(after.spills) + [alarms] * bool(after.look_alikes) + [shipped]
+    faults = objections(before, after) + _shipped_objections(rates, mark, before, after)
+    if suspicion := _doubt(candidate, held_out, incumbent.theta_for(model)):
+        faults.append(f"It {suspicion}, so check the labels.")
+    shipped = (
+        f"It finds {rates.recall:.1%} of the shipped spills and alerts on {rates.false_alarms:.1%} of the "
+        f"shipped no-oil chips, against {mark.recall:.1%} and {mark.false_alarms:.1%} without your labels."
+    )
+    sentences = [*comparison(before, after), shipped, *(faults or [verdict(before, after)])]
     figures = {
         "theta": theta,
         "candidate_theta": incumbent.theta_for(model),
@@ -107,14 +87,17 @@ def judge(incumbent: Incumbent, candidate: Candidate, held_out: Examples, unlabe
         "candidate": asdict(after)
         | {"shipped_recall": rates.recall, "shipped_false_alarms": rates.false_alarms},
     }
-    return Decision(not faults, f"the candidate {'; it '.join(findings)}", figures)
+    return Decision(not faults, " ".join(sentences), figures)
 
 
-def _new_alerts_are_earned(before: Tally, after: Tally) -> bool:
-    """Labels are mostly given on alerts, so new false alarms show only in the scenes that nobody labelled."""
-    found, silenced = max(after.found - before.found, 0), max(before.false_alarms - after.false_alarms, 0)
-    allowed = _NEW_ALERTS_BY_CHANCE + _NEW_ALERTS_A_SPILL * found + silenced
-    return after.unlabelled_alerts - before.unlabelled_alerts <= allowed
+def _shipped_objections(rates: Rates, mark: Rates, before: Tally, after: Tally) -> list[str]:
+    gained = after.found - before.found
+    traded = min(gained / after.spills, _MOST_SHIPPED_RECALL_TRADED) if gained >= _CLEAR_GAIN_SPILLS else 0
+    checks = {
+        "It loses too many shipped spills.": rates.keeps_recall(replace(mark, recall=mark.recall - traded)),
+        "It alerts on too many shipped no-oil chips.": rates.keeps_false_alarms(mark),
+    }
+    return [objection for objection, holds in checks.items() if not holds]
 
 
 def _doubt(candidate: Candidate, held_out: Examples, theta: float) -> str | None:

@@ -22,14 +22,22 @@ def split(examples: Examples) -> tuple[Examples, Examples]:
 
 def too_few(training: Examples, held_out: Examples, alone: bool) -> str | None:
     """Why these labels cannot tell a better model from a worse one, if they cannot."""
-    for examples, which in ((held_out, "in the held-out quarter of the scenes"), (training, "to learn from")):
+    for examples, which in (
+        (held_out, "held-out quarter of the scenes, which judges a candidate"),
+        (training, "scenes that are not held out, which teach a candidate"),
+    ):
         labels, scenes = int(examples.has_regions.sum()), len(set(examples.batch[examples.has_regions]))
         if labels < _LEAST_LABELS or scenes < _LEAST_SCENES:
+            so_far = (
+                f"So far there are {labels}, in {scenes} scene{'s' * (scenes != 1)}."
+                if labels > 1
+                else f"So far there is {'one' if labels else 'none'}."
+            )
             return (
-                f"too few labels {which}: {labels} in {scenes} scene{'s' * (scenes != 1)}, "
-                f"and it takes {_LEAST_LABELS} in {_LEAST_SCENES}"
+                f"Label more scenes. At least {_LEAST_LABELS} labels, in {_LEAST_SCENES} scenes or more, "
+                f"are needed in the {which}. {so_far}"
             )
     for is_oil, what in ((True, "oil"), (False, "look-alikes")) if alone else ():
         if len(set(training.batch[training.has_regions & (training.is_oil == is_oil)])) < _LEAST_SCENES_ALONE:
-            return f"too few labels to learn from alone: it takes {what} in {_LEAST_SCENES_ALONE} scenes"
+            return f"Learning from your labels alone needs {what} in at least {_LEAST_SCENES_ALONE} scenes."
     return None

@@ -93,7 +93,7 @@ def test_wrong_labels_are_refused(desk, chips, fault):
 def test_labels_alone_can_be_learned_from(desk, chips):
     (rows, is_oil), (others, others_oil) = chips
     label_rows(desk.store, rows[~is_oil], words(is_oil[~is_oil]))
-    assert "it takes oil in 3 scenes" in run(desk, labels_only=True)["reason"]
+    assert "needs oil in at least 3 scenes" in run(desk, labels_only=True)["reason"]
     label_rows(desk.store, rows[is_oil], words(is_oil[is_oil]))
     desk.cli("models", "deploy", run(desk, labels_only=True, learner="1nn")["model_id"][:6])
     model = deployed(desk)
