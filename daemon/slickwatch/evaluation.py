@@ -81,7 +81,7 @@ def scenes_at(path: Path, group_column: str | None = None) -> tuple[list[Labelle
             is_oil=image.opinion.verdict == Verdict.OIL,
             group=image.batch,
             pixel_size_m=image.pixel_size_m,
-            marks=image.marks and partial(marked_outlines, image.marks.absolute()),
+            marks=partial(marked_outlines, image.marks.absolute()) if image.marks else None,
         )
         for image in images
         if image.opinion.verdict != Verdict.UNSURE

@@ -81,8 +81,8 @@ def detect(
         progress.show(done, len(inputs))
     progress.clear()
     if not as_json and len(inputs) > 1:
-        rare = [each.words for each in Outcome if each is not Outcome.CLEAN and tally[each.words]]
-        totals = ", ".join(f"{tally[kind]:,} {kind}" for kind in ("alerting", *rare, "clean", "failed"))
+        quiet = [each.words for each in Outcome if tally[each.words]]
+        totals = ", ".join(f"{tally[kind]:,} {kind}" for kind in ("alerting", *quiet, "failed"))
         print(f"{counted(tally.total(), 'scene')}: {totals}")
     raise typer.Exit(1 if tally["failed"] else 0)
 

@@ -81,7 +81,7 @@ def images_in_table(table: Path, records: Sequence[Record], who: str) -> list[La
             raise LabelError(f"{table}: {each.where}: {error}") from None
         name = printable(str(path.relative_to(table.parent) if path.is_relative_to(table.parent) else path))
         if batch := each.text("batch"):
-            batch = spellings.setdefault(batch.casefold(), batch)
+            batch = spellings.setdefault(" ".join(batch.casefold().split()), batch)
         images.append(LabelledImage(path, name, opinion, marks, batch, pixel_size_m))
     return images
 

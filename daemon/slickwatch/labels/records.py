@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,6 +41,8 @@ _HEADINGS = {
     "pixel_outline": "pixeloutline",
     "history": "history",
 }
+# 1.200 and 1,200 are each a little over one in some countries, and over a thousand in others.
+_THOUSANDS = re.compile(r"[1-9][.,]\d\d0(?!\d)")
 _MOST_TITLE_LINES = 50
 _QUOTED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 
@@ -60,17 +63,15 @@ class Record:
 
     def pixel_size_m(self) -> float | None:
         """As a spreadsheet may hold it: 10, 12.5, "12,5" or "10 m"."""
-        if (text := self.text("pixel_size")) is None:
+        text = self.text("pixel_size")
+        if text is None or (word := plain_word(text.removesuffix("m"))) == "n/a":
             return None
-        number = re.fullmatch(r"(\d+(?:\.\d+|,\d{1,2})?)\s*m?", text)
-        if (
-            number
-            and limits.MIN_PIXEL_M <= (metres := float(number[1].replace(",", "."))) <= limits.MAX_PIXEL_M
-        ):
-            return metres
+        with suppress(ValueError):
+            if limits.MIN_PIXEL_M <= float(word) <= limits.MAX_PIXEL_M and not _THOUSANDS.match(text):
+                return float(word)
         raise LabelError(
             f"write the pixel size {text!r} as metres from {limits.MIN_PIXEL_M:g} to {limits.MAX_PIXEL_M:g}, "
-            "such as 12.5, or leave it out"
+            "such as 12.5 or 1200, or leave it out"
         )
 
     def time(self) -> float | None:

@@ -8,6 +8,8 @@ import shapely
 from rasterio.features import rasterize
 
 from slickdetect.simulation import write_power
+from slickwatch.labels import LabelError
+from slickwatch.labels.records import Record
 from tests.support.seas import sea_with, streak
 from tests.support.service import slickwatch
 
@@ -97,3 +99,14 @@ def test_a_mistaken_call_names_its_cause(folder, arguments, cause):
     done = slickwatch("evaluate", folder, *arguments)
     assert done.returncode != 0
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize("text", ["12.5", "12,5", "12.5 m", "12.500", "1.25E+01"])
+def test_a_pixel_size_is_read_as_spreadsheets_write_it(text):
+    assert Record("line 2", {"pixel_size": text}).pixel_size_m() == 12.5
+
+
+@pytest.mark.parametrize("text", ["1.200", "1,200", "0", "-30", "inf", "about 30"])
+def test_a_doubtful_pixel_size_is_refused(text):
+    with pytest.raises(LabelError, match="write the pixel size"):
+        Record("line 2", {"pixel_size": text}).pixel_size_m()
