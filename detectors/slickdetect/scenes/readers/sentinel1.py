@@ -11,6 +11,7 @@ from rasterio.windows import Window
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.geo.georeferencing import from_control_points, lattice_through
+from slickdetect.geo.water_level import at_water_level
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.scenes import names
 from slickdetect.scenes.calibration import Calibration
@@ -46,7 +47,7 @@ def open_sentinel1(package: Package, _options: DetectionOptions, _scratch: Path)
     points = annotation.iterfind("geolocationGrid/geolocationGridPointList/*")
     grid = np.array([[float(text(point, name)) for name in _GRID_FIELDS] for point in points]).reshape(-1, 6)
     grid[:, :2] += 0.5  # the annotation counts pixel centres
-    geolocation = from_control_points(grid[:, :5], width, height)
+    geolocation = from_control_points(at_water_level(grid[:, :5], grid[:, 5]), width, height)
     calibration, notes = _calibration(
         package, files, annotation, _processor_version(manifest), (width, height)
     )

@@ -17,6 +17,7 @@ from slickdetect.geo.land import land_mask
 from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.scenes.discovery import find_scenes
+from slickdetect.scenes.readers import sentinel1
 from tests.support.constructed_products import fill_real_header
 from tests.support.products import (
     REAL_SENTINEL1,
@@ -47,7 +48,12 @@ def best_region(path, options=EVERY_REGION):
 
 
 @pytest.mark.parametrize("kind", ["IW", "EW", "IW 2.70"])
-def test_calibration_incidence_and_position_agree_with_the_reference(shared_data, tmp_path, opened, kind):
+def test_calibration_incidence_and_position_agree_with_the_reference(
+    shared_data, tmp_path, opened, monkeypatch, kind
+):
+    monkeypatch.setattr(
+        sentinel1, "at_water_level", lambda points, _: points
+    )  # the reference is on the terrain
     scene = opened(nearly_empty(shared_data, kind, tmp_path))
     without_noise = replace(scene.calibration, noise=None, noisy_border_of=None)
     for point in reference_points(shared_data, kind):
@@ -58,6 +64,16 @@ def test_calibration_incidence_and_position_agree_with_the_reference(shared_data
         miss_m = GEOD.inv(*scene.geolocation.to_lonlat(column[0], row[0]), point["lon"], point["lat"])[2]
         # Between nodes the reference is bilinear in degrees, which is itself tens of metres out at 80 N.
         assert miss_m < (0.1 if point["on_grid_node"] else 3 * scene.pixel_size_m[0])
+
+
+@pytest.mark.parametrize("kind", ["IW", "EW"])
+def test_hills_do_not_bend_the_positions_of_the_sea(shared_data, tmp_path, opened, kind):
+    """A line of the image is a smooth curve on the sea. On the terrain, its nodes stray by 700 m."""
+    lattice = opened(nearly_empty(shared_data, kind, tmp_path)).geolocation.normals
+    powers = np.vander(lattice.columns / lattice.columns[-1], 5)
+    for nodes in lattice.values:
+        strays = nodes - powers @ np.linalg.lstsq(powers, nodes)[0]
+        assert 6_371_000 * np.linalg.norm(strays, axis=1).max() < 5
 
 
 @pytest.mark.parametrize(
