@@ -14,7 +14,15 @@ from slickdetect.common.files import FileState
 from slickdetect.common.hashing import content_id
 from slickdetect.errors import UsageError
 from slickdetect.geo.geolocation import EARTH_RADIUS_KM, Geolocation, to_degrees, to_normals
-from slickdetect.geo.land_tiles import PIXEL_M, TILE_PX, WORLD_MASK, LandTiles, user_tiles, world_tiles
+from slickdetect.geo.land_tiles import (
+    PIXEL_M,
+    TILE_PX,
+    WORLD_LAKES,
+    WORLD_MASK,
+    LandTiles,
+    user_tiles,
+    world_tiles,
+)
 from slickdetect.geo.polygon_formats import source_files, source_state
 
 Land = Path | Literal["world", "none"]
@@ -83,8 +91,7 @@ def land_id(land: Land) -> str:
     """Changes when the land does."""
     if land == "none":
         return "none"
-    path = WORLD_MASK if land == "world" else land
-    return _content_id(path, source_state(path))
+    return _world_id() if land == "world" else _content_id(land, source_state(land))
 
 
 def _sample(tiles: LandTiles, lons: Floats, lats: Floats, margin_px: int) -> NDArray[np.uint8] | None:
@@ -140,6 +147,11 @@ def _user_tiles(path: Path, _state: FileState) -> LandTiles:
         return user_tiles(path)
     except OSError as error:
         raise UsageError(f"{path}: cannot be read ({error.strerror})") from error
+
+
+@lru_cache(maxsize=1)
+def _world_id() -> str:
+    return content_id([WORLD_MASK, WORLD_LAKES])
 
 
 @lru_cache(maxsize=8)

@@ -19,6 +19,7 @@ from slickdetect.geo.datasets import Dataset, Source, file_format, guarded, open
 from slickdetect.geo.geolocation import to_normals
 
 WORLD_MASK = Path(__file__).with_name("world_land.tif")
+WORLD_LAKES = Path(__file__).with_name("world_lakes.tif")  # a file of its own, as its licence differs
 TILE_PX = 480  # pixels a degree
 PIXEL_M = 111_195 / TILE_PX  # from north to south
 
@@ -65,17 +66,13 @@ class LandTiles:
 
 @lru_cache(maxsize=1)
 def world_tiles() -> LandTiles:
-    """The land mask that ships with the package."""
-    with guarded():
-        dataset = open_dataset(Source(WORLD_MASK), "GTiff", check_size=False)
-    lock = threading.Lock()
+    """The land that ships with the package: all behind the coastline, but for large lakes and lagoons."""
+    behind_coast, inland_water = _from_shipped(WORLD_MASK), _from_shipped(WORLD_LAKES)
 
     def make_tile(row: int, column: int) -> Tile | None:
-        with lock:
-            if not dataset.get_tag_item(f"BLOCK_OFFSET_{column}_{row}", "TIFF", bidx=1):
-                return None
-            tile: Tile = dataset.read(1, window=Window(column * TILE_PX, row * TILE_PX, TILE_PX, TILE_PX))
-            return tile
+        land = behind_coast(row, column)
+        water = None if land is None else inland_water(row, column)
+        return land if land is None or water is None else (land > water).view(np.uint8)
 
     return LandTiles(make_tile)
 
@@ -91,6 +88,21 @@ def user_tiles(path: Path) -> LandTiles:
 
 def _transform(row: int, column: int) -> Affine:
     return Affine(1 / TILE_PX, 0, column - 180, 0, -1 / TILE_PX, 90 - row)
+
+
+def _from_shipped(path: Path) -> _TileMaker:
+    with guarded():
+        dataset = open_dataset(Source(path), "GTiff", check_size=False)
+    lock = threading.Lock()
+
+    def make_tile(row: int, column: int) -> Tile | None:
+        with lock:
+            if not dataset.get_tag_item(f"BLOCK_OFFSET_{column}_{row}", "TIFF", bidx=1):
+                return None
+            tile: Tile = dataset.read(1, window=Window(column * TILE_PX, row * TILE_PX, TILE_PX, TILE_PX))
+            return tile
+
+    return make_tile
 
 
 def _from_polygons(path: Path) -> _TileMaker:

@@ -47,7 +47,7 @@ _LAYERS = (
 )
 _PREVIEWS = ("quicklook", "quick-look", "quick_look", "qlk", "thumbnail", "browse", "browseimage")
 _VENDOR_PREVIEW = re.compile(
-    r"iceye_.*_(thm|vid|quicklook|thumbnail)[_.]|(brs|ql)[_-][vh]{2}[_-]|composite_ql\."
+    r"iceye_.*_(qlk|thm|vid|quicklook|thumbnail)[_.]|(brs|ql)[_-][vh]{2}[_-]|composite_ql\."
 )
 # These words also end the names of real scenes ("study_area.tif"), so they need a scene beside them.
 _BESIDE_ANY_IMAGE = ("rgb", "mask", "inc", "angle", "ql", "preview", "thumb")

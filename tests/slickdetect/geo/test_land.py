@@ -37,6 +37,20 @@ def write_polygon(path, polygon):
         (180, 70.7, False),
         (16.0, 78.0, True),  # Spitsbergen
         (51.0, 42.0, False),  # the Caspian
+        (-85.0, 61.0, False),  # Hudson Bay
+        (-85.0, 64.5, True),  # Southampton Island, in it
+        (-87.0, 43.5, False),  # Lake Michigan
+        (33.0, -1.2, False),  # Lake Victoria
+        (108.0, 53.2, False),  # Lake Baikal
+        (-69.4, -15.8, False),  # Lake Titicaca
+        (6.55, 46.45, False),  # Lake Geneva
+        (-88.85, 48.0, True),  # Isle Royale, in Lake Superior
+        (-90.1, 30.2, False),  # Lake Pontchartrain
+        (5.35, 52.85, False),  # the IJsselmeer
+        (5.55, 52.45, True),  # Flevoland, reclaimed from it
+        (-51.3, -31.1, False),  # the Patos Lagoon
+        (3.47, 6.51, False),  # the Lagos Lagoon
+        (60.0, 44.7, True),  # the dry bed of the Aral Sea
     ],
 )
 def test_the_world_mask_knows_these_places(lon, lat, is_land):

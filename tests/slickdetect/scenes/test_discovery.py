@@ -1,7 +1,13 @@
 import os
 import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from slickdetect.errors import SceneError
 from slickdetect.scenes.discovery import find_scenes, scene_members, survey_folder
@@ -107,3 +113,67 @@ def test_every_byte_of_a_large_file_counts_in_its_id(tmp_path):
             file.write(b"\1")
         ids.add(scene_id(path))
     assert len(ids) == len(places)
+
+
+def test_what_is_left_out_names_its_rule(tmp_path):
+    expected = {
+        "pass_dem.tif": "layer",
+        "x.angle.tif": "layer",
+        "gulf_mask.tif": "companion",
+        "b_VH.tif": "channel",
+        "ICEYE_X6_SM_QLK.tif": "preview",
+        "lost.tfw": "sidecar",
+        "export.tif.1f2e3d4c": "temporary",
+        ".cache/": "temporary",
+        "lone.data/": "sidecar",
+    }
+    scenes = ["b_VV.tif", "export.tif.20270102", "gulf.tif", "gulf_area.tif", "my.data/c.tif", "p.dim"]
+    parts = [
+        "gulf.tfw",
+        "gulf.tif.aux.xml",
+        "b_angle.tif",
+        "p.data/VV.img",
+        ".cache/a.tif",
+        "lone.data/VV.hdr",
+    ]
+    assert found(tmp_path, [*scenes, *parts, *(name for name in expected if name[-1] != "/")]) == scenes
+    assert {each.name: each.rule for each in survey_folder(tmp_path).left_out} == expected
+
+
+_STEMS = ["a", "a_VV", "a_VH", "a.HH", "a.angle", "a_area", "a_dem", ".a", "DAT_01", "LEA_01", "IMG-HH-x"]
+_SUFFIXES = [".tif", ".tfw", ".png", ".tif.aux.xml", ".tif.aria2", ".dim", ".img", ".001", ".xml"]
+_FOLDERS = ["", "", "sub/", "a.data/", "x.SAFE/", "x.tmp/", "t/IMAGEDATA/", "t/"]
+
+
+@given(st.sets(st.tuples(*map(st.sampled_from, (_FOLDERS, _STEMS, _SUFFIXES))).map("".join), max_size=40))
+def test_every_file_is_part_of_a_scene_or_left_out_and_never_both(names):
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        found(root, names)
+        survey = survey_folder(root)
+        parts = [name for name in survey.scenes if name.endswith("/")]
+        parts += [name.removesuffix("dim") + "data/" for name in survey.scenes if name.endswith(".dim")]
+        members = {member for name in survey.scenes for member in scene_members(root / name)}
+        listed = [each.name for each in survey.left_out]
+        for name in names:
+            is_part = root / name in members or name.startswith(tuple(parts))
+            is_listed = name in listed or name.startswith(tuple(each for each in listed if each[-1] == "/"))
+            assert is_part != is_listed, name
+
+
+def test_a_folder_that_cannot_be_entered_is_listed_and_fails_visibly():
+    script = """
+import os, sys
+from pathlib import Path
+from slickdetect.scenes.discovery import find_scenes, survey_folder
+if os.geteuid() == 0:
+    os.setuid(65534)
+print(survey_folder(Path(sys.argv[1])).left_out, [path.name for path in find_scenes(Path(sys.argv[1]))])
+"""
+    with tempfile.TemporaryDirectory() as folder:
+        found(Path(folder), ["shut/a.tif"])
+        Path(folder).chmod(0o755)
+        Path(folder, "shut").chmod(0o644)
+        output = subprocess.check_output([sys.executable, "-c", script, folder], text=True)
+    assert "name='shut/', rule='unreadable'" in output
+    assert "['shut']" in output
