@@ -23,7 +23,7 @@ def home(tmp_path):
         execute = store.connection.execute
         for name, days in AGES_IN_DAYS.items():
             report = {"id": name, "scene": {"id": name}, "supersedes": None, "alert": True, "best_score": 0.5}
-            store.results.add(name, report | {"features": []}, b"{}", b"regions")
+            store.results.add(name, report | {"features": []}, b'{"outcome": "alert"}', b"regions")
             store.scenes.enter(name, State.QUEUED, revision_of(home.inbox / name).fingerprint)
             store.scenes.move(name, State.DONE, report_id=name)
             store.outbox.append("alert", b'{"schema":1}')

@@ -15,6 +15,7 @@ from slickdetect.geo.lattice import Lattice
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.scenes import names
 from slickdetect.scenes.discovery import sidecars
+from slickdetect.scenes.jpeg_holes import refuse_holes
 from slickdetect.scenes.plain_tiffs import has_several_images
 from slickdetect.scenes.raster import Raster
 from slickdetect.scenes.readers.bands import BandInfo, choose_band, cross_polarised_only
@@ -32,6 +33,8 @@ _EARTH_ENGINE_NOTE = "The bands are named as in Earth Engine, so values were tak
 
 def open_image(path: Path, driver: str, options: DetectionOptions, usual_units: Units | None = None) -> Scene:
     """From the file's co-polarised band, read by GDAL's `driver`."""
+    if driver == "JPEG":
+        refuse_holes(path)
     source, beside = Source(path.absolute()), sidecars(path)
     aux = read_aux(beside)
     with guarded(), open_dataset(source, driver) as dataset:
