@@ -55,6 +55,7 @@ def detect_scene(
     options: DetectionOptions = _DEFAULTS,
     *,
     name: str | None = None,
+    scene_id: str | None = None,
     executor: Executor | None = None,
     scratch: Path | None = None,
     pictures: Path | None = None,
@@ -63,13 +64,14 @@ def detect_scene(
 
     With an `executor` on this machine the calling thread only coordinates; the result is the same without.
     An alerting scene's pictures go to `pictures`/<report id>/. Archives are unpacked under `scratch`.
+    A caller that knows the `scene_id` saves hashing the scene.
     """
     check_model(model)
     seconds: dict[str, float] = {}
     theta = theta_in_force(model, options)
     with tempfile.TemporaryDirectory(dir=scratch) as unpacked, Tasks(executor) as tasks, ExitStack() as stack:
         with _timed(seconds, "open"):
-            pieces = scene_pieces(path)
+            pieces = [] if scene_id else scene_pieces(path)
             scene = tasks.run(open_scene, path, options, Path(unpacked))
         with _timed(seconds, "read"):
             workspace, land_cells = stack.enter_context(loaded_scene(scene, options, tasks))
@@ -85,7 +87,7 @@ def detect_scene(
         except AllLandError:
             table, sea_cells = RegionTable.empty(model, workspace.grid, scene.geolocation), 0
         with _timed(seconds, "report"):
-            scene_id = joined(piece.result() for piece in hashes)
+            scene_id = scene_id or joined(piece.result() for piece in hashes)
             summary = tasks.start(describe_scene, scene, workspace, sea_cells, land_cells, options)
             identifier = report_id(scene_id, scene, model, options)
             listed = listed_regions(table, model, theta)

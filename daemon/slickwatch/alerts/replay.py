@@ -63,5 +63,5 @@ def _resume(outbox: Outbox, position: Position) -> tuple[str, Position]:
     tail = outbox.tail()
     if position.seq < tail.seq:
         return "pruned", tail
-    # The database was restored or made anew. What it stored before the client's last message is old news.
-    return "reset", outbox.last_before(position.stored_at) or tail
+    # The database was restored or made anew.
+    return "reset", outbox.resumption_after_reset(position)

@@ -59,6 +59,8 @@ def detect(
     from slickwatch.settings.in_force import InForce
 
     in_force = InForce(settings, _choices(settings))
+    if in_force.model_problem:
+        tell(in_force.model_problem)
     if in_force.mute_problem:
         tell(in_force.mute_problem)
     detector = in_force.detector

@@ -160,7 +160,7 @@ def _labelled_bags(
                     opinion.verdict == Verdict.OIL,
                     features,
                 )
-                for measured, opinion, _ in entries
+                for measured, opinion, *_ in entries
                 if opinion.verdict != Verdict.UNSURE and (features := measured.features) is not None
             ]
         examples = examples_of(bags)

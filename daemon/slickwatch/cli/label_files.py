@@ -78,9 +78,9 @@ def import_labels(
                 entries = importing.checked_entries(store, records, name)
             except LabelError as error:
                 raise LabelError(f"{source}: {error}; nothing was imported") from None
-            effects = importing.store_entries(store, entries)
+            effects = importing.store_entries(store, entries, source)
         settings, failed = settings_in_force(store, place, context.params), len(found)
-        for image, entries in searched(found, settings.detection_options()):
+        for image, entries in searched(found, settings.detection_options(), store):
             effects += whole_scenes.store_image(store, settings, image, entries)
             failed -= 1
         _keep_pixels(store, place)
@@ -129,13 +129,13 @@ def labelled_images(folder: Path, who: str, batch_column: str | None = None) -> 
 
 
 def searched(
-    images: "Sequence[LabelledImage]", options: DetectionOptions
+    images: "Sequence[LabelledImage]", options: DetectionOptions, store: Store | None = None
 ) -> "Iterator[tuple[LabelledImage, list[Entry]]]":
     """With progress, and a line for each image that fails."""
     from slickwatch.labels.whole_scenes import search_images
 
     progress = Progress("images")
-    for done, (image, entries) in enumerate(search_images(images, options), start=1):
+    for done, (image, entries) in enumerate(search_images(images, options, store), start=1):
         progress.clear()
         if isinstance(entries, str):
             tell(f"{image.name}: {entries}")

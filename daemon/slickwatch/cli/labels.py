@@ -72,11 +72,11 @@ def list_labels(
 def regions(scene: Scene, home: flags.Home = None, as_json: flags.AsJson = False) -> None:
     """Show every region of a scene, also those under theta, with its id and verdict."""
     from slickdetect.reports.descriptions import region_id
-    from slickwatch.labels.places import labels_of_regions
-    from slickwatch.labels.verdicts import searched_scene
+    from slickwatch.labels.places import SearchedScene, labels_of_regions
+    from slickwatch.labels.verdicts import report_named
 
     with opened(home) as (store, _):
-        found = searched_scene(store, scene)
+        found = SearchedScene.stored(store, report_named(store, scene))
         report_id, (across, down) = found.report_id or "", found.table.grid.cell_px
         labels = labels_of_regions(store, report_id)
     for fact in found.table.facts:

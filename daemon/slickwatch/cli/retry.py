@@ -58,15 +58,20 @@ def _queue_again(settings: Settings, patterns: list[str], state: State, arrived_
     inbox = home.watched_inbox(settings)
     with Store(home) as store:
         # Not those that have left the inbox: a search that cannot happen must not undo a good result.
-        candidates = [
-            name for name in store.scenes.names(state, arrived_after) if os.path.lexists(inbox / name)
-        ]
+        reports = store.scenes.names(state, arrived_after)
+        if state is State.DONE:  # A scene that was moved lives on as a duplicate.
+            reports |= store.scenes.names(State.DUPLICATE, arrived_after)
+        candidates = [name for name in reports if os.path.lexists(inbox / name)]
         matches = {pattern: _matching(candidates, pattern, inbox) for pattern in patterns}
-        chosen = sorted(set().union(*matches.values())) if patterns else candidates
+        wanted = set().union(*matches.values()) if patterns else set(candidates)
+        # One name for each content, and the original's if it is there.
+        chosen = sorted(
+            {reports[name] or name: name for name in reversed(candidates) if name in wanted}.values()
+        )
         for first in range(0, len(chosen), _SCENES_A_COMMIT):
             with store.transaction():
                 for name in chosen[first : first + _SCENES_A_COMMIT]:
-                    store.scenes.queue_again(name, state)
+                    store.scenes.queue_again(name)
     when = "" if home.is_running() or not chosen else " The service takes them up when it next starts."
     print(f"Queued {counted(len(chosen), 'scene')} again.{when}")
     unmatched = [pattern for pattern, found in matches.items() if not found]

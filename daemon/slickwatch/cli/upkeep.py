@@ -55,12 +55,22 @@ def check(
     print(f"Usable: model {detector.model.name}, theta {detector.theta:.4g}, sockets {sockets}.")
 
 
-def prune(context: typer.Context, home: flags.Home = None) -> None:
+def prune(
+    context: typer.Context,
+    home: flags.Home = None,
+    trust_clock: Annotated[
+        bool, typer.Option("--trust-clock", help="Believe this machine's date, however far it has jumped.")
+    ] = False,
+) -> None:
     """Delete what is older than the keep_* settings allow. The service does this every hour."""
     settings = load_settings(context.params)
 
-    from slickwatch.upkeep import retention
+    from slickwatch.store import Store
+    from slickwatch.upkeep import clock, retention
 
+    with Store(Home.of(settings)) as store:
+        if not clock.read_clock(store, trust=trust_clock).is_believed:
+            tell(retention.DOUBTED_CLOCK)
     removed = retention.prune(Home.of(settings), settings, threading.Event())
     kinds = ", ".join(counted(count, kind) for kind, count in removed.items())
     print(f"Deleted {kinds}." if removed else "Nothing is old enough to delete.")

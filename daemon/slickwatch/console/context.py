@@ -4,7 +4,6 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -12,7 +11,7 @@ from fastapi import Depends, Request
 from slickwatch.console.imagery import Imagery
 from slickwatch.console.projects import Projects
 from slickwatch.console.reports import scene_id_of
-from slickwatch.console.sources import ImageryCache
+from slickwatch.console.sources import ImageryCache, Whereabouts
 from slickwatch.home import Home
 from slickwatch.settings import PARSERS, Settings
 from slickwatch.settings.of_home import settings_in_force
@@ -43,14 +42,15 @@ class Context:
         pinned = {name: getattr(self._given, name) for name in PARSERS if self._given.is_pinned(name)}
         return settings_in_force(store, self.home, pinned)
 
-    def places(self, store: Store, scene_id: str) -> list[Path]:
-        return store.labels.sources(scene_id, self.home.inbox_of(self._given))
+    def places(self, store: Store, scene_id: str) -> Whereabouts:
+        paths = store.labels.sources(scene_id, self.home.inbox_of(self._given))
+        return Whereabouts(frozenset(store.identities.spellings(scene_id)), paths)
 
     def imagery(self, report_id: str) -> Imagery:
         with self.store() as store:
             scene_id = scene_id_of(store, report_id)
             places, options = self.places(store, scene_id), self.settings(store).detection_options()
-        return self._imagery.get(scene_id, places, options)
+        return self._imagery.get(places, options)
 
 
 async def _context(request: Request) -> Context:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from slickdetect.detection import detect_scene
 from slickdetect.errors import ModelError, SlickError
-from slickdetect.model import load_model
 from slickdetect.pixels.classifier import Classifier, load_classifier
 from slickdetect.pixels.muting import load_mute_classifier, muted_on
 from slickdetect.pixels.surface import open_surface
@@ -16,6 +15,7 @@ from slickwatch.console.errors import ConflictError, NotFoundError
 from slickwatch.console.reports import stored_table
 from slickwatch.console.sources import source_of
 from slickwatch.labels.places import regions_of, shape_of
+from slickwatch.settings.in_force import Detector
 from slickwatch.store.labels import Label, Origin, Verdict
 from slickwatch.text import Json
 
@@ -114,10 +114,10 @@ class Muting:
         with self._context.store() as store:
             settings, places = self._context.settings(store), self._context.places(store, place.scene_id)
             table = stored_table(store, place.report_id or "")
-        path = source_of(place.scene_id, places)
+        path = source_of(places)
         options = replace(settings.detection_options(), mute_classifier=None)
         if table is None:
-            table = detect_scene(path, load_model(settings.model), options).regions
+            table = detect_scene(path, Detector.of(settings).model, options).regions
         surface, found = open_surface(path, options), []
         for place in (label.place for label in labels):
             indices = regions_of(

@@ -16,6 +16,7 @@ from slickwatch.console.errors import NotFoundError
 from slickwatch.home import Home
 from slickwatch.labels import UnknownTargetError
 from slickwatch.labels.places import SearchedScene, labels_of_regions
+from slickwatch.labels.reported import labels_of_features
 from slickwatch.retraining.deployment import find_model
 from slickwatch.store import Store
 from slickwatch.text import Json
@@ -48,11 +49,13 @@ def regions_for_review(
     store: Store, home: Home, report: Json, options: DetectionOptions, under: int, also: int | None
 ) -> Json:
     """Those in the report, the muted and labelled ones, the best `under` of the rest, and rank `also`."""
-    table, labels = stored_table(store, report["id"]), {}
+    table = stored_table(store, report["id"])
     features = report["features"] + report["possible_regions"]
     listed = {each["id"] for each in features}
     standings = dict.fromkeys(listed, "alert" if report["alert"] else "possible")
-    if table is not None:
+    if table is None:
+        labels = labels_of_features(store, report)
+    else:
         labels = labels_of_regions(store, report["id"])
         ids = np.array([region_id(report["id"], rank) for rank in table.facts["rank"]], str)
         possible_theta = report["model"]["possible_theta"]

@@ -1,4 +1,4 @@
-"""What can be told about a scene's files without reading them."""
+"""What can be told about a scene's files without reading its pixels."""
 
 import fcntl
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slickdetect.scenes.discovery import scene_members
+from slickdetect.scenes.identity import identifying_parts
 
 _NETWORK_FILESYSTEMS = {"nfs", "nfs4", "cifs", "smb3"}
 
@@ -26,7 +27,9 @@ def revision_of(path: Path) -> Revision | None:
         return None
     digest, size_bytes, changed_at = blake2b(digest_size=16), 0, 0.0
     with suppress(OSError):  # What cannot be listed or looked at fails, visibly, when it is searched.
-        for member in scene_members(path):
+        files, statements = identifying_parts(path)
+        digest.update(b"".join(statements))
+        for member in files:
             found = member.stat()
             digest.update(repr((member.name, found.st_size, found.st_mtime_ns, found.st_ctime_ns)).encode())
             size_bytes, changed_at = size_bytes + found.st_size, max(changed_at, found.st_ctime)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from slickwatch.intake.glimpse import Glimpse, glimpse_of
 from slickwatch.intake.locate import scene_of
 from slickwatch.intake.revision import has_writer, revision_of
 
@@ -23,6 +24,7 @@ _HELD_OPEN = "another program still has it open for writing"
 class Waiting:
     name: str
     reason: str
+    glimpse: Glimpse | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Settled:
     name: str
     fingerprint: bytes
     arrived_at: float = field(default=0, compare=False)  # Unix seconds
+    glimpse: Glimpse | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class _Unsettled:
     fingerprint: bytes
     changed_at: float
     arrived_at: float
-    told_at: float = -math.inf
+    told_fingerprint: bytes | None = None
     told_reason: str | None = None
     poll_s: float = _FIRST_POLL_S
     due_at: float = math.inf
@@ -111,13 +114,13 @@ class Settling:
         else:
             del self._unsettled[name]
             self._known[name] = scene.fingerprint
-            self._tell(Settled(name, scene.fingerprint, scene.arrived_at))
+            self._tell(Settled(name, scene.fingerprint, scene.arrived_at, glimpse_of(path)))
 
     def _hold(self, name: str, scene: _Unsettled, reason: str, until: float) -> None:
-        # Progress is told once a second at most; a scene of which nothing is told counts as stalled.
-        if reason != scene.told_reason or scene.changed_at > scene.told_at + 1:
-            scene.told_reason, scene.told_at = reason, time.monotonic()
-            self._tell(Waiting(name, reason))
+        # A scene of which nothing is told counts as stalled. Whatever is seen here may be replaced next.
+        if (reason, scene.fingerprint) != (scene.told_reason, scene.told_fingerprint):
+            scene.told_reason, scene.told_fingerprint = reason, scene.fingerprint
+            self._tell(Waiting(name, reason, glimpse_of(self._inbox / name)))
         if until < scene.due_at:
             scene.due_at = until
             heapq.heappush(self._agenda, (until, name))

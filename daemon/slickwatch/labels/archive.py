@@ -10,9 +10,11 @@ from slickdetect.training.kept_pixels import KeptPixels
 from slickwatch.labels import LabelError
 from slickwatch.labels.exporting import to_geojson
 from slickwatch.labels.importing import Effect, checked_entries, store_entries
+from slickwatch.labels.pixels import merged_with_kept
 from slickwatch.labels.places import shapes_of
 from slickwatch.labels.records import MOST_FILE_MB, parse_records
 from slickwatch.store import Store
+from slickwatch.store.labels import Origin
 
 _LABELS, _READING = "labels.geojson", "reading.json"
 _MOST_TILE_BYTES = 1 << 16
@@ -40,7 +42,7 @@ def import_archive(store: Store, path: Path, who: str) -> Counter[Effect]:
             scene_ids = {entry.measured.place.scene_id for entry in entries} & members.keys()
             for scene_id in scene_ids:
                 _pixels(archive, scene_id, members[scene_id]).check()
-            effects = store_entries(store, entries)
+            effects = store_entries(store, entries, path)
             for scene_id in scene_ids:
                 _keep(store, scene_id, _pixels(archive, scene_id, members[scene_id]))
     except OSError as error:
@@ -62,12 +64,16 @@ def _pixels(archive: zipfile.ZipFile, scene_id: str, names: list[str]) -> KeptPi
 
 
 def _keep(store: Store, scene_id: str, kept: KeptPixels) -> None:
-    if store.labels.reading(scene_id) in (None, kept.reading):
+    if merged := merged_with_kept(store, scene_id, kept):
         lacking = [label for label in store.labels.of_scene(scene_id) if not label.has_pixels]
         pairs = zip(lacking, shapes_of(lacking), strict=True)
-        if covered := [label.place.id for label, outline in pairs if kept.covers(outline)]:
+        if covered := [
+            label.place.id
+            for label, outline in pairs
+            if kept.covers(outline) or (kept.spots and label.place.origin == Origin.SCENE)
+        ]:
             with store.transaction():
-                store.labels.keep_pixels(scene_id, kept.reading, kept.tiles, covered)
+                store.labels.keep_pixels(scene_id, merged.reading, kept.tiles, covered)
 
 
 def _read(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 import shapely
@@ -13,8 +14,9 @@ import shapely
 from slickdetect.common.text import printable
 from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.labels.opinions import checked_name
-from slickwatch.labels.places import Measured, SearchedScene, place_of, shape_of
+from slickwatch.labels.places import Measured, place_of, shape_of
 from slickwatch.labels.records import Record
+from slickwatch.labels.reported import stored_scene
 from slickwatch.labels.verdicts import locate, record
 from slickwatch.store import Store
 from slickwatch.store.labels import Opinion, Origin
@@ -37,6 +39,7 @@ class Entry(NamedTuple):
     measured: Measured
     opinion: Opinion
     earlier: Sequence[tuple[Opinion, bool]] = ()
+    is_dated: bool = False
 
 
 def checked_entries(store: Store, records: Sequence[Record], who: str) -> list[Entry]:
@@ -44,7 +47,9 @@ def checked_entries(store: Store, records: Sequence[Record], who: str) -> list[E
     entries: dict[str, tuple[Record, Entry]] = {}
     for each in records:
         try:
-            entry = Entry(_measured(store, each), each.opinion(who), _earlier(each, who))
+            entry = Entry(
+                _measured(store, each), each.opinion(who), _earlier(each, who), each.time() is not None
+            )
         except LabelError as error:
             raise LabelError(f"{each.where}: {error}") from None
         other, rival = entries.setdefault(entry.measured.place.id, (each, entry))
@@ -55,32 +60,44 @@ def checked_entries(store: Store, records: Sequence[Record], who: str) -> list[E
     return [entry for _, entry in entries.values()]
 
 
-def store_entries(store: Store, entries: Sequence[Entry]) -> Counter[Effect]:
+def store_entries(store: Store, entries: Sequence[Entry], source: Path) -> Counter[Effect]:
     """Store entries in short transactions, and count what they did."""
     effects: Counter[Effect] = Counter()
     for start in range(0, len(entries), _LABELS_A_COMMIT):
         if start:
             time.sleep(_REST_S)  # SQLite has no queue for its lock: a waiting writer needs a gap.
         with store.transaction():
-            effects.update(store_entry(store, entry) for entry in entries[start : start + _LABELS_A_COMMIT])
+            effects.update(
+                store_entry(store, entry, source) for entry in entries[start : start + _LABELS_A_COMMIT]
+            )
     return effects
 
 
-def store_entry(store: Store, entry: Entry) -> Effect:
+def store_entry(store: Store, entry: Entry, source: Path) -> Effect:
     """In the caller's transaction."""
     opinion, label_id = entry.opinion, entry.measured.place.id
     known = store.labels.get(label_id)
+    is_news = store.labels.note_import(label_id, source, opinion, is_dated=entry.is_dated)
     if known is None:
         for earlier, is_undo in entry.earlier:
             store.labels.add_to_history(label_id, earlier, is_undo)
     elif replace(known.opinion, who=opinion.who, at=opinion.at) == opinion:
         return Effect.UNCHANGED
-    elif opinion.at < known.opinion.at - _SAME_TIME_S:
+    elif not is_news or _is_in_history(store, entry) or opinion.at < known.opinion.at - _SAME_TIME_S:
         return Effect.OUTDATED
     elif opinion.at < known.opinion.at + _SAME_TIME_S:
         opinion = replace(opinion, at=time.time())  # An export in which someone changed the verdict.
     record(store, entry.measured, opinion)
     return Effect.ADDED if known is None else Effect.CHANGED
+
+
+def _is_in_history(store: Store, entry: Entry) -> bool:
+    """Whether this very verdict was given here, and has since been changed or undone."""
+    opinion = entry.opinion
+    return entry.is_dated and any(
+        abs(past.at - opinion.at) < _SAME_TIME_S and replace(past, who=opinion.who, at=opinion.at) == opinion
+        for past, _ in store.labels.history(entry.measured.place.id)
+    )
 
 
 def _measured(store: Store, each: Record) -> Measured:
@@ -103,7 +120,7 @@ def _measured(store: Store, each: Record) -> Measured:
     outline = _outline(each.values["pixel_outline"])
     try:
         result = store.results.of_scene(scene_id)
-        return SearchedScene.stored(store, result.report_id if result else "").outlined(outline, origin)
+        return stored_scene(store, result.report_id if result else "").outlined(outline, origin)
     except UnknownTargetError:
         place = place_of(scene_id, printable(each.text("scene_name") or scene_id), origin, outline)
         geometry = each.values.get("geometry")

@@ -3,25 +3,37 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+import shapely
+
+from slickdetect.common.arrays import Array
+from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
-from slickdetect.regions.features import FEATURE_VERSION
+from slickdetect.options import DetectionOptions
+from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
+from slickdetect.regions.outlines import outlines
 from slickdetect.scenes import identity
 from slickdetect.training.kept_pixels import KeptPixels
+from slickdetect.training.matching import regions_inside, regions_under
 from slickwatch.home import Home
-from slickwatch.labels.places import Measured, regions_of, shapes_of
+from slickwatch.labels import UnknownTargetError
+from slickwatch.labels.places import Measured, SearchedScene, regions_of, shapes_of
 from slickwatch.labels.verdicts import note_features
 from slickwatch.settings import Settings
 from slickwatch.store import Store
+from slickwatch.store.labels import Label, Origin
 
 
 def files_of(store: Store, settings: Settings, scene_id: str) -> Iterator[Path]:
     """The places where a scene was seen that still hold it."""
     for path in store.labels.sources(scene_id, Home.of(settings).watched_inbox(settings)):
         with suppress(SceneError):
-            if identity.scene_id(path) == scene_id:
+            if store.identities.resolve(identity.scene_ids(path)) == scene_id:
                 yield path
 
 
@@ -34,15 +46,44 @@ def keep_pixels(store: Store, settings: Settings, scene_id: str) -> bool:
     options = settings.detection_options()
     for path in files_of(store, settings, scene_id):
         try:
-            kept = KeptPixels.cut(path, options, shapes_of(lacking))
-            if store.labels.reading(scene_id) not in (None, kept.reading):
-                kept = KeptPixels.cut(path, options, shapes_of(labels))  # A scene's tiles share one grid.
+            kept = merged_with_kept(store, scene_id, _cut(store, path, options, lacking))
+            kept = kept or _cut(store, path, options, labels)  # A scene's tiles share one grid.
         except SceneError:
             continue
         with store.transaction():
             store.labels.keep_pixels(scene_id, kept.reading, kept.tiles, (each.place.id for each in lacking))
         return True
     return False
+
+
+def merged_with_kept(store: Store, scene_id: str, new: KeptPixels) -> KeptPixels | None:
+    """`new` with the spots that are kept already. None if the scene was read differently then."""
+    if (reading := store.labels.reading(scene_id)) is None:
+        return new
+    old = KeptPixels.restore(reading, {})
+    return replace(new, spots=tuple(dict.fromkeys(old.spots + new.spots))) if old.is_read_like(new) else None
+
+
+def _cut(store: Store, path: Path, options: DetectionOptions, labels: list[Label]) -> KeptPixels:
+    of_scene = [label for label in labels if label.place.origin == Origin.SCENE]
+    outlined = shapes_of([label for label in labels if label.place.origin != Origin.SCENE])
+    return KeptPixels.cut(
+        path, options, outlined, partial(_strongest, store, path, options, of_scene) if of_scene else None
+    )
+
+
+def _strongest(
+    store: Store, path: Path, options: DetectionOptions, labels: list[Label]
+) -> Iterator[shapely.Geometry]:
+    """The outlines of the regions that verdicts on a whole scene speak of, best first."""
+    try:
+        result = store.results.of_scene(labels[0].place.scene_id)
+        table = SearchedScene.stored(store, result.report_id if result else "").table
+    except UnknownTargetError:
+        table = detect_scene(path, load_model(), replace(options, theta=1, mute_classifier=None)).regions
+    cell_px = table.grid.cell_px
+    for index in regions_inside(shapely.union_all(shapes_of(labels)), table.regions, cell_px):
+        yield from outlines(table.regions.take(np.array([index])), cell_px)
 
 
 def keep_all_pixels(store: Store, settings: Settings, scene_ids: Iterable[str]) -> list[str]:
@@ -65,14 +106,27 @@ def measure_again(store: Store) -> int:
     for scene_id in {row["scene_id"] for row in stale if row["has_pixels"]}:
         labels = [label for label in store.labels.of_scene(scene_id) if label.place.id in wanted]
         kept = KeptPixels.restore(store.labels.reading(scene_id) or "", store.labels.tiles(scene_id))
-        outlines = shapes_of(labels)
-        for served, regions, features in kept.search(list(outlines), load_model().networks):
+        shapes = shapes_of(labels)
+        for served, regions, features in kept.search(list(shapes), load_model().networks):
             places = [labels[index].place for index in served]
             rows = [
                 regions_of(outline, place.origin, regions, kept.grid.cell_px)
-                for place, outline in zip(places, outlines[served], strict=True)
+                for place, outline in zip(places, shapes[served], strict=True)
             ]
             with store.transaction():
                 for place, own in zip(places, rows, strict=True):
                     note_features(store, Measured(place, FEATURE_VERSION, features[own]))
+        for label, shape in zip(labels, shapes, strict=True):
+            if not kept.covers(shape):
+                note_features(store, Measured(label.place, FEATURE_VERSION, _features_in_spots(kept, shape)))
     return len(stale) - len(wanted)
+
+
+def _features_in_spots(kept: KeptPixels, outline: shapely.Geometry) -> Array:
+    """Of a large scene's strongest regions, which stand for it. Others lie too near their window's edge."""
+    spots, cell_px = [shapely.box(*spot) for spot in kept.spots], kept.grid.cell_px
+    found = [np.zeros((0, len(FEATURE_NAMES)), np.float32)]
+    for served, regions, features in kept.search(spots, load_model().networks):
+        under = np.concatenate([regions_under(spots[index], regions, cell_px) for index in served])
+        found.append(features[np.intersect1d(under, regions_inside(outline, regions, cell_px))])
+    return np.concatenate(found)

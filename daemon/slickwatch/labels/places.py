@@ -24,6 +24,8 @@ from slickwatch.store import Store
 from slickwatch.store.labels import Label, Origin, Place
 
 MOST_VERTICES = 1_000_000
+# The best. A storm leaves thousands of weak regions, whose features would outweigh the kept pixels.
+_MOST_REGIONS_OF_A_SCENE = 200
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class SearchedScene:
         """From a report's id, or its first ten digits."""
         row = store.labels.stored_regions(report_id) if re.fullmatch("[0-9a-f]{10,}", report_id) else None
         if row is None or not row["regions"]:
-            raise UnknownTargetError(f"this home has no report {report_id}, or no longer keeps it")
+            raise UnknownTargetError(f"this home has no report {report_id}, or no longer keeps its regions")
         name = printable(os.fsdecode(row["name"]))
         return cls(row["scene_id"], name, row["report_id"], RegionTable.from_bytes(row["regions"]))
 
@@ -67,11 +69,10 @@ class SearchedScene:
         return self._measured(place, index)
 
     def outlined(self, outline: shapely.Geometry, origin: str = Origin.DRAWN) -> Measured:
-        inside = polygons_of(shapely.intersection(outline, self.frame))
-        if inside.area == 0:
-            raise LabelError(f"the outline covers none of {self.name}; give it in pixels, as column and row")
-        outline = outline if self.frame.covers(outline) else inside
+        outline = clipped(outline, self.frame, self.name)
         rows = regions_of(outline, origin, self.table.regions, self.table.grid.cell_px)
+        if origin == Origin.SCENE:
+            rows = rows[:_MOST_REGIONS_OF_A_SCENE]
         return self._measured(self._place(outline, origin), rows)
 
     def _measured(self, place: Place, rows: Array) -> Measured:
@@ -85,6 +86,14 @@ class SearchedScene:
         place = place_of(self.scene_id, self.name, origin, outline)
         geometry = None if position is None else as_geojson(to_wgs84(outline, position))
         return replace(place, report_id=self.report_id, geometry=geometry)
+
+
+def clipped(outline: shapely.Geometry, frame: shapely.Geometry, scene_name: str) -> shapely.Geometry:
+    """The part of an outline that lies in its scene, or a LabelError."""
+    inside = polygons_of(shapely.intersection(outline, frame))
+    if inside.area == 0:
+        raise LabelError(f"the outline covers none of {scene_name}; give it in pixels, as column and row")
+    return outline if frame.covers(outline) else inside
 
 
 def place_of(scene_id: str, scene_name: str, origin: str, outline: shapely.Geometry) -> Place:

@@ -10,10 +10,13 @@ import orjson
 from slickdetect.training.matching import same_outline
 from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.labels.opinions import checked_name, opinion_of
-from slickwatch.labels.places import Measured, SearchedScene, shape_of, shapes_of
+from slickwatch.labels.places import Measured, shape_of, shapes_of
+from slickwatch.labels.reported import stored_scene
 from slickwatch.store import Store
 from slickwatch.store.labels import Label, Opinion, Origin, Place
 from slickwatch.text import Json
+
+_SAME_FRAME = 0.95
 
 
 def give_verdict(
@@ -37,7 +40,7 @@ def draw_label(
 ) -> Label:
     """Label what the search missed, by a GeoJSON polygon in the pixels of a report's scene."""
     opinion = opinion_of(verdict, who, kind, note)
-    measured = searched_scene(store, report_id).outlined(shape_of(pixel_outline))
+    measured = stored_scene(store, report_named(store, report_id)).outlined(shape_of(pixel_outline))
     with store.transaction():
         return record(store, measured, opinion)
 
@@ -66,15 +69,14 @@ def history(store: Store, target: str) -> list[Json]:
 def locate(store: Store, target: str) -> Measured:
     """What a region's or label's id stands for; or a whole scene, by its name, its id or its report's."""
     if not re.fullmatch(r"[0-9a-f]{10}-[0-9]{1,9}|[0-9a-f]{16}", target.strip().lower()):
-        scene = searched_scene(store, target.strip())
-        return scene.outlined(scene.frame, Origin.SCENE)
+        return _whole_scene(store, report_named(store, target.strip()))
     target = target.strip().lower()
     if known := store.labels.get(target):
         return Measured(known.place)
     report_id, _, rank = target.partition("-")
     if not rank:
         raise UnknownTargetError(f"this home has no label {target}")
-    measured = SearchedScene.stored(store, report_id).region(int(rank))
+    measured = stored_scene(store, report_id).region(int(rank))
     place = measured.place
     # The same region may have been labelled in an earlier report of this scene.
     earlier = [
@@ -88,13 +90,29 @@ def locate(store: Store, target: str) -> Measured:
     return replace(measured, place=place)
 
 
-def searched_scene(store: Store, name: str) -> SearchedScene:
-    """By its name in the inbox, its id, or its report's."""
+def _whole_scene(store: Store, report_id: str) -> Measured:
+    """A scene has one such label, though its frame shifts by some pixels when it is read differently."""
+    scene = stored_scene(store, report_id)
+    measured = scene.outlined(scene.frame, Origin.SCENE)
+    for label in store.labels.of_scene(measured.place.scene_id):
+        if label.place.origin == Origin.SCENE and label.place.report_id:
+            outline = shape_of(label.place.pixel_outline)
+            if outline.equals(outline.envelope) and outline.area > _SAME_FRAME * scene.frame.area:
+                return replace(measured, place=replace(label.place, report_id=measured.place.report_id))
+    return measured
+
+
+def report_named(store: Store, name: str) -> str:
+    """The id of a scene's report, from the scene's name in the inbox, its id, or that id or its start."""
+    if store.scenes.may_have_changed(name) and (last := store.results.of_name(name)):
+        raise LabelError(
+            f"{name} has changed since its search; wait for the next, or name the report {last.report_id}"
+        )
     is_id = re.fullmatch("[0-9a-f]{10}|[0-9a-f]{32}", name.lower())
     result = store.results.of_name(name) or (is_id and store.results.of_scene(name.lower()))
     if not (result or is_id):
         raise UnknownTargetError(f"{name!r} is no region (such as 3fa9c01b7e-2), label or scene of this home")
-    return SearchedScene.stored(store, result.report_id if result else name.lower())
+    return result.report_id if result else name.lower()
 
 
 def record(store: Store, measured: Measured, opinion: Opinion) -> Label:

@@ -11,6 +11,7 @@ from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions
+from slickdetect.scenes.identity import scene_ids
 from slickwatch.labels import LabelError
 from slickwatch.labels.images import LabelledImage
 from slickwatch.labels.importing import Effect, Entry, store_entry
@@ -30,20 +31,25 @@ _SAMPLES, _INVERSION_MARGIN = 32, 0.05
 
 
 def search_images(
-    images: Sequence[LabelledImage], options: DetectionOptions
+    images: Sequence[LabelledImage], options: DetectionOptions, store: Store | None = None
 ) -> Iterator[tuple[LabelledImage, list[Entry] | str]]:
     """Each image with its labels, or with the reason why it has none."""
     for image in images:
         try:
-            yield image, _search(image, options)
+            yield (
+                image,
+                _search(image, options, store.identities.resolve(scene_ids(image.path)) if store else None),
+            )
         except (SceneError, LabelError) as error:
             yield image, str(error)
 
 
-def _search(image: LabelledImage, options: DetectionOptions) -> list[Entry]:
+def _search(image: LabelledImage, options: DetectionOptions, scene_id: str | None) -> list[Entry]:
     """A label for each marked slick and one for the rest; or one for the whole."""
     options = replace(options, pixel_size_m=image.pixel_size_m or options.pixel_size_m)
-    found = detect_scene(image.path, load_model(), replace(options, theta=1, mute_classifier=None))
+    found = detect_scene(
+        image.path, load_model(), replace(options, theta=1, mute_classifier=None), scene_id=scene_id
+    )
     about, table = found.report["scene"], found.regions
     scene = SearchedScene(about["id"], image.name, None, table)
     marked = []
@@ -89,7 +95,8 @@ def store_image(
             if place.report_id is None and place.origin != Origin.REGION and place.id not in label_ids:
                 taken_back = replace(image.opinion, verdict=None, kind=None, note=None)
                 record(store, Measured(place), taken_back)
-        effects = Counter(store_entry(store, entry) for entry in entries)
+                store.labels.forget_imports(place.id)
+        effects = Counter(store_entry(store, entry, image.path) for entry in entries)
         store.labels.note_source(scene_id, image.path)
     keep_pixels(store, replace(settings, pixel_size=image.pixel_size_m or settings.pixel_size), scene_id)
     return effects

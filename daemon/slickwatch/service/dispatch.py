@@ -72,12 +72,15 @@ class Dispatcher:
             self._in_force.refresh(self._store.choices())
         is_only = len(scenes) == 1 and not self.running and self._pool.is_local
         settings, detector = self._in_force.settings, self._in_force.detector
+        former_ids = self._store.identities.former_ids() if scenes else {}
         for scene in scenes:
             earlier = self._store.results.of_name(scene.name)
             scratch = self._home.scratch / uuid.uuid4().hex
             # A spread scene is handled partly in this process, so one that may have killed it goes whole.
             may_spread = is_only and not scene.was_put_back and not scene.is_backfill
-            search = SearchJob(scene, self._inbox, detector, earlier, scratch, settings, may_spread)
+            search = SearchJob(
+                scene, self._inbox, detector, earlier, scratch, settings, may_spread, former_ids
+            )
             self._store.scenes.move(scene.name, State.RUNNING)
             self.running[scene.name] = search
             threading.Thread(target=self._run, args=(search,), name="search", daemon=True).start()

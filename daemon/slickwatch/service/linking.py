@@ -36,7 +36,11 @@ def link(store: Store, report: Json) -> None:
     for report_id in dict.fromkeys([*own_ids, *nearby]) if report["features"] else ():
         if store.results.has_alerted(report_id):
             _link_slicks(report, store.results.report(report_id))
-    report["new"] = bool(new_regions(report)) if report["features"] else not (own_ids or same_sea)
+    report["new"] = (
+        bool(new_regions(report))
+        if report["features"]
+        else not any(map(store.results.has_alerted, own_ids + same_sea))
+    )
     if not (
         same_sea or report["new"]
     ):  # The next slice shares no sea, but may hold only the rest of a slick.

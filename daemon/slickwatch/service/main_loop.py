@@ -18,7 +18,7 @@ from slickwatch.intake.settling import Gone, Settled, Sighting, Waiting
 from slickwatch.monitoring import health
 from slickwatch.monitoring.tally import Tally
 from slickwatch.service.dispatch import Dispatcher
-from slickwatch.service.recording import record
+from slickwatch.service.recording import record, record_sighting
 from slickwatch.service.report_files import Exported, Exporter
 from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store
@@ -109,14 +109,14 @@ class MainLoop:
             for event, entry in zip(saved, entries, strict=True):
                 if isinstance(event, Outcome):
                     self._tidy_up(event, entry)
+                elif entry:
+                    log.warning("scene", **entry)
         self._exporter.start_next()
 
     def _apply(self, event: Event) -> dict[str, Any] | None:
         match event:
-            case Waiting(name, reason):
-                self._store.scenes.enter(name, State.WAITING, None, reason)
-            case Settled(name, fingerprint, arrived_at):
-                self._store.scenes.enter(name, State.QUEUED, fingerprint, arrived_at=arrived_at)
+            case Waiting() | Settled():
+                return record_sighting(self._store, event)
             case Gone(name):
                 self._store.scenes.forget_if_waiting(name)
             case Exported(report_id, error=None):
@@ -146,6 +146,7 @@ class MainLoop:
             *self._dispatcher.problems(),
             self._in_force.problem,
             self._in_force.reload_problem,
+            self._in_force.model_problem,
             self._in_force.mute_problem,
             self._exporter.problem,
             health.stalled_deliveries(self._store, settings.settle),

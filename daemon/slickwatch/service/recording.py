@@ -7,13 +7,17 @@ from typing import Any
 import orjson
 
 from slickdetect.common.text import printable
+from slickwatch.intake.glimpse import Glimpse
+from slickwatch.intake.settling import Settled, Waiting
 from slickwatch.service.linking import link
 from slickwatch.service.report_files import place_report
 from slickwatch.store import Store
-from slickwatch.store.scenes import State, is_backfill
+from slickwatch.store.results import Result
+from slickwatch.store.scenes import QueuedScene, State, is_backfill
 from slickwatch.text import iso_time
-from slickwatch.workers.search import Ending, Found, Outcome, SearchJob
+from slickwatch.workers.search import Ending, Found, Outcome, SearchJob, Unchanged
 
+_REPLACED = "it was replaced by another file before it was searched; give each scene a name of its own"
 _MOST_ATTEMPTS = {Ending.CRASHED: 3, Ending.TIMED_OUT: 2}
 
 
@@ -25,11 +29,11 @@ def record(store: Store, outcome: Outcome, reports: Path) -> dict[str, Any] | No
         return None
     match outcome.ending:
         case Ending.SEARCHED:
-            assert outcome.found is not None
+            assert isinstance(outcome.found, Found)
             return _record_detection(store, search, outcome.found, reports)
         case Ending.UNCHANGED:
-            assert search.earlier is not None
-            return _conclude(store, name, State.DONE, report=store.results.report(search.earlier.report_id))
+            assert isinstance(outcome.found, Unchanged)
+            return _conclude_known(store, name, store.identities.resolve(outcome.found.scene_ids))
         case Ending.FAILED:
             return _conclude(store, name, State.FAILED, reason)
         case Ending.REMOVED | Ending.STALE | Ending.INCOMPLETE if search.scene.is_backfill:
@@ -57,40 +61,53 @@ def record(store: Store, outcome: Outcome, reports: Path) -> dict[str, Any] | No
             return _put_back(store, name, State.WAITING, "it changed after it was queued")
 
 
+def record_sighting(store: Store, sighting: Waiting | Settled) -> dict[str, Any] | None:
+    """Enter a delivery. Returns what to log if it has taken the place of one that was never searched."""
+    name, glimpse, entry = sighting.name, sighting.glimpse, None
+    is_settled, is_replaced = isinstance(sighting, Settled), False
+    if glimpse and (earlier := store.scenes.glimpse(name)):
+        verdict = Glimpse.from_bytes(earlier).was_replaced_by(glimpse, is_settled=is_settled)
+        glimpse, is_replaced = None if verdict is None else glimpse, bool(verdict)
+    if is_replaced:
+        lost = f"{name} (replaced {iso_time(time.time())})"  # Its own name now stands for the later one.
+        store.scenes.enter(lost, State.FAILED, fingerprint=None)
+        entry = _conclude(store, name, State.FAILED, _REPLACED, row=lost)
+    if isinstance(sighting, Settled):
+        store.scenes.enter(name, State.QUEUED, sighting.fingerprint, arrived_at=sighting.arrived_at)
+    else:
+        store.scenes.enter(name, State.WAITING, None, sighting.reason)
+    if glimpse:
+        store.scenes.note_glimpse(name, glimpse.to_bytes())
+    return entry
+
+
 def _record_detection(store: Store, search: SearchJob, found: Found, reports: Path) -> dict[str, Any]:
     name, report = search.scene.name, found.report
-    of_content = store.results.of_scene(report["scene"]["id"])
-    if of_content and is_backfill(of_content.name) and not search.scene.is_backfill:
-        # A backfill told nobody, so its content is news when it arrives live.
-        if store.results.adopt(report["id"], name):
-            return _announce_adopted(store, search, report["id"])
-        of_content = None
-    if original := store.results.of_report(report["id"]) if search.scene.reprocess else of_content:
-        stored = store.results.report(original.report_id)
-        if search.scene.reprocess and original.name == name:
-            return _conclude(store, name, State.DONE, report=stored)
-        return _conclude(store, name, State.DUPLICATE, f"same content as {printable(original.name)}", stored)
-    superseded = of_content or search.earlier
-    report["supersedes"] = superseded.report_id if superseded else None
+    scene_id = report["scene"]["id"]
+    standing = store.results.of_scene(known_id := store.identities.resolve(found.scene_ids))
+    if standing and (known_id != scene_id or _still_stands(standing, search.scene, report["id"])):
+        store.results.restore_regions(report["id"], found.regions)
+        return _conclude_known(store, name, known_id)
+    superseded = standing or (search.earlier if search.earlier and search.earlier.name == name else None)
+    report["supersedes"] = (
+        superseded.report_id if superseded and superseded.report_id != report["id"] else None
+    )
     link(store, report)
     report |= _arrival(search)
     encoded = place_report(report, search.scratch, reports) if report["alert"] else orjson.dumps(report)
     store.results.add(name, report, encoded, found.regions)
+    store.scenes.follow_report(scene_id, report["id"], name)
     if report["alert"] and not search.scene.is_backfill:
         store.outbox.append("alert", encoded)
     stages = {stage: round(seconds, 4) for stage, seconds in found.stage_seconds.items()}
     return _conclude(store, name, State.DONE, report=report) | {"stage_seconds": stages}
 
 
-def _announce_adopted(store: Store, search: SearchJob, report_id: str) -> dict[str, Any]:
-    report = store.results.report(report_id)
-    report["scene"]["name"] = printable(search.scene.name)
-    report |= _arrival(search)
-    encoded = orjson.dumps(report)
-    store.results.rewrite(report, encoded)
-    if report["alert"]:
-        store.outbox.append("alert", encoded)
-    return _conclude(store, search.scene.name, State.DONE, report=report)
+def _still_stands(standing: Result, scene: QueuedScene, new_report_id: str) -> bool:
+    """A backfill tells nobody, so its content is news when it arrives live. It displaces no live report."""
+    if is_backfill(standing.name) != scene.is_backfill:
+        return scene.is_backfill
+    return not scene.reprocess or standing.report_id == new_report_id
 
 
 def _arrival(search: SearchJob) -> dict[str, Any]:
@@ -98,8 +115,24 @@ def _arrival(search: SearchJob) -> dict[str, Any]:
     return {"arrived": iso_time(search.scene.arrived_at), "late": is_late and not search.scene.is_backfill}
 
 
+def _conclude_known(store: Store, name: str, scene_id: str) -> dict[str, Any]:
+    """The content has a report, which stands. No alert is repeated."""
+    standing = store.results.of_scene(scene_id)
+    assert standing is not None
+    store.results.note_content(name, scene_id)
+    report = store.results.report(standing.report_id)
+    if standing.name == name:
+        return _conclude(store, name, State.DONE, report=report)
+    return _conclude(store, name, State.DUPLICATE, f"same content as {printable(standing.name)}", report)
+
+
 def _conclude(
-    store: Store, name: str, state: State, reason: str | None = None, report: dict[str, Any] | None = None
+    store: Store,
+    name: str,
+    state: State,
+    reason: str | None = None,
+    report: dict[str, Any] | None = None,
+    row: str | None = None,
 ) -> dict[str, Any]:
     report_id = report["id"] if report else None
     searched = report if state is State.DONE else None
@@ -116,8 +149,8 @@ def _conclude(
         "same_acquisition_as": searched["same_acquisition_as"] if searched else None,
         "late": searched["late"] if searched else None,
     }
-    store.scenes.move(name, state, reason, report_id)
-    if store.scenes.note_announcement(name, f"{state} {report_id or reason}"):
+    store.scenes.move(row or name, state, reason, report_id)
+    if store.scenes.note_announcement(row or name, f"{state} {report_id or reason}"):
         details = {"schema": 1, **message, "scene": searched["scene"] if searched else None}
         details["backfill"] = is_backfill(name)
         store.outbox.append("scene", orjson.dumps(details))

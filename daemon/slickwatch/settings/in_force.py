@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from slickdetect.detection import check_inputs
-from slickdetect.errors import OutdatedClassifierError, UsageError
+from slickdetect.detection import check_inputs, check_model
+from slickdetect.errors import ModelError, OutdatedClassifierError, UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
 from slickdetect.reports.report import theta_in_force
-from slickwatch.settings import Settings
+from slickwatch.settings import Settings, Source
 
 # These shape sockets, threads or processes. The service looks the others up whenever it needs them.
 _FIXED_AT_START = (
@@ -34,11 +34,27 @@ class Detector:
 
     @classmethod
     def of(cls, settings: Settings) -> "Detector":
-        return cls(load_model(settings.model), settings.detection_options())
+        return cls(model_in_force(settings)[0], settings.detection_options())
 
     @property
     def theta(self) -> float:
         return theta_in_force(self.model, self.options)
+
+
+def model_in_force(settings: Settings, earlier: Model | None = None) -> tuple[Model, str | None]:
+    """With a sentence if it only stands in. A deployed model's loss must not stop the watch."""
+    try:
+        model = load_model(settings.model)
+        check_model(model)
+    except ModelError as error:
+        if settings.source("model") is not Source.STORE:
+            raise
+        model = earlier or load_model()
+        return model, (
+            f"the {'earlier' if earlier else 'shipped'} model {model.name} stands in for the deployed one: "
+            f"{error}; put its file back, or run `slickwatch models rollback`"
+        )
+    return model, None
 
 
 class InForce:
@@ -51,6 +67,7 @@ class InForce:
         self.given = settings
         self.problem: str | None = None
         self.reload_problem: str | None = None
+        self._last_model: Model | None = None
         self._adopt(settings.with_choices(choices))
 
     def refresh(self, choices: Mapping[str, str]) -> None:
@@ -77,13 +94,16 @@ class InForce:
 
     def _adopt(self, settings: Settings) -> None:
         model_file = _file_state(settings.model)
-        detector = Detector.of(settings)
+        model, model_problem = model_in_force(settings, self._last_model)
+        detector = Detector(model, settings.detection_options())
         mute_problem = None
         try:
             check_inputs(detector.model, detector.options)
         except OutdatedClassifierError as error:  # An upgrade must not stop the watch.
             detector = replace(detector, options=replace(detector.options, mute_classifier=None))
             mute_problem = f"no classifier mutes: {error}"
+        self._last_model = self._last_model if model_problem else model
+        self.model_problem: str | None = model_problem
         self.mute_problem: str | None = mute_problem
         self.settings: Settings = settings
         self.detector: Detector = detector

@@ -9,6 +9,7 @@ from slickwatch.errors import StoreError
 from slickwatch.home import Home
 from slickwatch.store import schema
 from slickwatch.store.acquisitions import Acquisitions
+from slickwatch.store.identities import Identities
 from slickwatch.store.labels import Labels
 from slickwatch.store.models import Models
 from slickwatch.store.outbox import Outbox
@@ -39,6 +40,7 @@ class Store:
         self.scenes = Scenes(self.connection)
         self.results = Results(self.connection)
         self.acquisitions = Acquisitions(self.connection)
+        self.identities = Identities(self.connection)
         self.outbox = Outbox(self.connection)
         self.labels = Labels(self.connection)
         self.models = Models(self.connection)

@@ -143,6 +143,18 @@ class Labels:
             vars(opinion) | {"label_id": label_id, "is_undo": is_undo},
         )
 
+    def note_import(self, label_id: str, source: Path, opinion: Opinion, *, is_dated: bool) -> bool:
+        """Remember what a file says of a label. False if it said so last time, or repeats another."""
+        said = [opinion.verdict, opinion.kind, opinion.note, round(opinion.at) if is_dated else None]
+        query = "SELECT source, said FROM imported WHERE label_id = ?"
+        earlier = {name: json.loads(text) for name, text in self._execute(query, (label_id,))}
+        name = os.fsencode(source.absolute())
+        self._execute("INSERT OR REPLACE INTO imported VALUES (?, ?, ?)", (label_id, name, json.dumps(said)))
+        return said not in ([earlier[name]] if name in earlier else earlier.values())
+
+    def forget_imports(self, label_id: str) -> None:
+        self._execute("DELETE FROM imported WHERE label_id = ?", (label_id,))
+
     def note_features(self, label_id: str, feature_version: int, features: bytes) -> None:
         query = "UPDATE labels SET feature_version = ?, features = ? WHERE id = ?"
         self._execute(query, (feature_version, features, label_id))
@@ -176,8 +188,7 @@ class Labels:
         """Every place where the scene was seen."""
         query = """SELECT source FROM labelled_scenes WHERE scene_id = ?1 AND source IS NOT NULL
                    UNION SELECT name FROM results WHERE scene_id = ?1
-                   UNION SELECT scenes.name FROM scenes JOIN results USING (report_id)
-                       WHERE state = 'duplicate' AND scene_id = ?1"""
+                   UNION SELECT name FROM contents WHERE scene_id = ?1"""
         return [inbox / os.fsdecode(row[0]) for row in self._execute(query, (scene_id,))]
 
     def note_source(self, scene_id: str, path: Path) -> None:

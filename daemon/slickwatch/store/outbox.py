@@ -55,6 +55,21 @@ class Outbox:
     def last_before(self, unix_s: float) -> Position | None:
         return self._position("WHERE stored_at <= ? ORDER BY stored_at DESC, seq DESC", unix_s)
 
+    def resumption_after_reset(self, lost: Position) -> Position:
+        """Where the news starts for a subscriber whose last message this database does not have.
+
+        Times alone will not do: the clock may have been wrong when either side was stamped.
+        """
+        seqs = [row[0] for row in self._execute("SELECT seq FROM restores WHERE seq < ?", (lost.seq,))]
+        if lost.stored_at > time.time() and not seqs:
+            return self.tail()
+        limit = max(seqs, default=lost.seq)
+        before = self._position("WHERE seq <= ? AND stored_at <= ? ORDER BY seq DESC", limit, lost.stored_at)
+        return before or self.tail()
+
+    def note_restored(self) -> None:
+        self._execute("INSERT INTO restores VALUES (?)", (self.head().seq,))
+
     def holds(self, position: Position) -> bool:
         """Whether the stored messages go on from this position without a gap."""
         if self._position("WHERE seq = ? AND token = ?", position.seq, position.token):

@@ -26,6 +26,9 @@ class Results:
         self._execute = connection.execute
 
     def add(self, name: str, report: dict[str, Any], encoded_report: bytes, regions: bytes) -> None:
+        """It becomes its scene's standing report, even if it was stored before and has been superseded."""
+        for table in ("results", "outcomes"):
+            self._execute(f"DELETE FROM {table} WHERE report_id = ?", (report["id"],))
         self._execute(
             """INSERT INTO results (report_id, scene_id, name, supersedes, alert, best_score,
                    regions_presented, stored_at, report, regions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
@@ -42,32 +45,26 @@ class Results:
                 regions,
             ),
         )
-        if report["alert"]:
-            self._execute("INSERT INTO exports_due VALUES (?)", (report["id"],))
-
-    def adopt(self, report_id: str, name: str) -> bool:
-        """Give a backfill's result to the live scene with its content. False if there is no such result."""
-        values = os.fsencode(name), report_id
-        if not self._execute("UPDATE results SET name = ? WHERE report_id = ?", values).rowcount:
-            return False
-        self._execute("UPDATE review_queue SET name = ? WHERE report_id = ?", values)
-        self._execute("UPDATE scenes SET state = 'duplicate' WHERE report_id = ? AND backfill", (report_id,))
-        return True
-
-    def rewrite(self, report: dict[str, Any], encoded_report: bytes) -> None:
-        """Replace a stored report with one of the same id and regions."""
-        self._execute(
-            "UPDATE results SET report = ?, stored_at = ? WHERE report_id = ?",
-            (encoded_report, time.time(), report["id"]),
-        )
+        self.note_content(name, report["scene"]["id"])
         if report["alert"]:
             self._execute("INSERT OR IGNORE INTO exports_due VALUES (?)", (report["id"],))
 
+    def note_content(self, name: str, scene_id: str) -> None:
+        self._execute("INSERT OR REPLACE INTO contents VALUES (?, ?)", (os.fsencode(name), scene_id))
+
+    def restore_regions(self, report_id: str, regions: bytes) -> None:
+        """Only if they were pruned."""
+        query = "UPDATE results SET regions = ? WHERE report_id = ? AND length(regions) = 0"
+        self._execute(query, (regions, report_id))
+
     def of_scene(self, scene_id: str) -> Result | None:
+        """The standing result of a content."""
         return self._latest("scene_id", scene_id)
 
     def of_name(self, name: str) -> Result | None:
-        return self._latest("name", os.fsencode(name))
+        """The standing result of the content last found under this name. Its own name may be another."""
+        row = self._execute("SELECT scene_id FROM contents WHERE name = ?", (os.fsencode(name),)).fetchone()
+        return self.of_scene(row[0]) if row else None
 
     def of_report(self, report_id: str) -> Result | None:
         return self._latest("report_id", report_id)
@@ -128,13 +125,14 @@ class Results:
             self._execute("INSERT OR REPLACE INTO pruned VALUES (?, ?)", (kind, old[-1]["number"]))
 
     def prune_regions(self, before: float) -> Iterator[int]:
-        """Empties the region tables of old results, step by step. Those of labelled scenes stay."""
+        """Empties the region tables of old results, step by step. Not if labelled or awaiting review."""
         query = """UPDATE results SET regions = x'' WHERE report_id IN (SELECT value FROM json_each(?))
-                   AND NOT EXISTS (SELECT 1 FROM labels WHERE labels.scene_id = results.scene_id)"""
+                   AND NOT EXISTS (SELECT 1 FROM labels WHERE labels.scene_id = results.scene_id)
+                   AND NOT EXISTS (SELECT 1 FROM review_queue WHERE number = results.number AND unreviewed)"""
         for report_ids in self.unpruned("regions", before):
             yield self._execute(query, (json.dumps(report_ids),)).rowcount
 
-    def _latest(self, column: str, value: str | bytes) -> Result | None:
+    def _latest(self, column: str, value: str) -> Result | None:
         query = f"SELECT report_id, scene_id, name FROM results WHERE {column} = ? ORDER BY number DESC"
         row = self._execute(query + " LIMIT 1", (value,)).fetchone()
         return Result(row["report_id"], row["scene_id"], os.fsdecode(row["name"])) if row else None

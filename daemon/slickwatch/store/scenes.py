@@ -64,9 +64,35 @@ class Scenes:
 
     def move(self, name: str, state: State, reason: str | None = None, report_id: str | None = None) -> None:
         self._execute(
-            "UPDATE scenes SET state = ?, reason = ?, report_id = ?, updated_at = ? WHERE name = ?",
+            """UPDATE scenes SET state = ?1, reason = ?2, report_id = ?3, updated_at = ?4,
+                   glimpse = CASE WHEN ?1 IN ('done', 'duplicate', 'failed') THEN NULL ELSE glimpse END,
+                   reprocess = reprocess AND ?1 NOT IN ('done', 'duplicate') WHERE name = ?5""",
             (state, reason, report_id, time.time(), os.fsencode(name)),
         )
+
+    def follow_report(self, scene_id: str, report_id: str, name: str) -> None:
+        """A content has a new report under this name. Its other names become duplicates of that."""
+        self._execute(
+            """UPDATE scenes SET state = 'duplicate', reason = ?1, report_id = ?2,
+                   announced = 'duplicate ' || ?2
+               WHERE name IN (SELECT name FROM contents WHERE scene_id = ?3) AND name != ?4
+                   AND state IN ('done', 'duplicate')""",
+            (f"same content as {printable(name)}", report_id, scene_id, os.fsencode(name)),
+        )
+
+    def glimpse(self, name: str) -> bytes | None:
+        """Of the delivery under this name, for as long as it has not been searched."""
+        row = self._execute("SELECT glimpse FROM scenes WHERE name = ?", (os.fsencode(name),)).fetchone()
+        return row[0] if row else None
+
+    def note_glimpse(self, name: str, glimpse: bytes) -> None:
+        self._execute("UPDATE scenes SET glimpse = ? WHERE name = ?", (glimpse, os.fsencode(name)))
+
+    def may_have_changed(self, name: str) -> bool:
+        """Whether a later delivery under this name has not been searched."""
+        query = """SELECT 1 FROM scenes WHERE name = ? AND report_id IS NULL AND NOT reprocess
+                   AND (state != 'failed' OR fingerprint IS NOT NULL)"""
+        return self._execute(query, (os.fsencode(name),)).fetchone() is not None
 
     def charge_attempt(self, name: str) -> None:
         self._execute("UPDATE scenes SET attempts = attempts + 1 WHERE name = ?", (os.fsencode(name),))
@@ -89,13 +115,13 @@ class Scenes:
         reason = "the service stopped while searching it"
         self._execute("UPDATE scenes SET state = 'queued', reason = ? WHERE state = 'running'", (reason,))
 
-    def queue_again(self, name: str, ended_as: State) -> None:
+    def queue_again(self, name: str) -> None:
         """Its outcome is announced even if it is the same as before."""
         self._execute(
             """UPDATE scenes SET state = 'queued', reason = NULL, attempts = 0, announced = NULL,
-                   reprocess = reprocess OR state = 'done', updated_at = ?
-               WHERE name = ? AND state = ?""",
-            (time.time(), os.fsencode(name), ended_as),
+                   reprocess = reprocess OR state IN ('done', 'duplicate'), updated_at = ?
+               WHERE name = ? AND state IN ('done', 'duplicate', 'failed')""",
+            (time.time(), os.fsencode(name)),
         )
 
     def queued(self, limit: int, new_since: float) -> list[QueuedScene]:
@@ -111,9 +137,13 @@ class Scenes:
             rows += self._execute(f"{query} {part} LIMIT ?2", (new_since, limit - len(rows)))
         return [QueuedScene(os.fsdecode(name), *rest) for name, *rest in rows]
 
-    def names(self, state: State, arrived_after: float) -> list[str]:
-        query = "SELECT name FROM scenes WHERE state = ? AND fingerprint IS NOT NULL AND arrived_at >= ?"
-        return [os.fsdecode(name) for (name,) in self._execute(query, (state, arrived_after))]
+    def names(self, state: State, arrived_after: float) -> dict[str, str | None]:
+        """Each with its report's id."""
+        query = """SELECT name, report_id FROM scenes
+                   WHERE state = ? AND fingerprint IS NOT NULL AND arrived_at >= ?"""
+        return {
+            os.fsdecode(name): report_id for name, report_id in self._execute(query, (state, arrived_after))
+        }
 
     def searched_before(self, unix_s: float) -> Iterator[list[tuple[str, bytes]]]:
         """Pages of names and fingerprints, without labelled scenes. No read stays open between them."""

@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from slickdetect.common.files import sync
 from slickdetect.common.hashing import content_id
 from slickdetect.errors import SlickError, UsageError
+from slickwatch.alerts.keys import Keys
 from slickwatch.home import Home
 from slickwatch.store import Store, schema
 from slickwatch.text import iso_time
@@ -20,6 +21,7 @@ _VERSION = 1
 _MANIFEST = "backup.json"
 # All else in a home is copied, so that no new kind of state can be forgotten.
 _PASSING = ("inbox", ".*", "*.lock", "*.log", "running.json", "console.token", "slickwatch.schema-*.db")
+_REPLACED = ".replaced-*"
 _JOURNALS = ("-journal", "-wal", "-shm")
 
 
@@ -70,6 +72,8 @@ def restore_backup(folder: Path, home: Home, *, replace: bool) -> Path | None:
                 shutil.copymode(folder / name, draft / name)
             with closing(sqlite3.connect(draft / home.database.name)) as connection:
                 schema.version_of(connection, folder / home.database.name, len(schema.MIGRATIONS))
+            _note_restored(Home(draft))
+            _keep_present_keys(draft, home)
             _sync_tree(draft)
             _swap_in(draft, home, aside)
         except OSError as error:
@@ -79,17 +83,62 @@ def restore_backup(folder: Path, home: Home, *, replace: bool) -> Path | None:
     return aside if aside.exists() else None
 
 
+def _note_restored(draft: Home) -> None:
+    schema.migrate(draft.database)
+    for earlier_schema in draft.root.glob("slickwatch.schema-*.db"):  # The backup itself is that copy.
+        earlier_schema.unlink()
+    with Store(draft) as store:
+        store.outbox.note_restored()
+
+
+def _keep_present_keys(draft: Path, home: Home) -> None:
+    """Who may read the alerts is decided now, not then: a key that was withdrawn must stay so."""
+    kept = draft / home.keys.name
+    if (home.keys / "allowed").is_dir():
+        shutil.rmtree(kept / "allowed", ignore_errors=True)
+        shutil.copytree(home.keys / "allowed", kept / "allowed")
+    with suppress(UsageError):  # A damaged key may be the reason for the restore.
+        if Keys(home.keys).own():
+            kept.mkdir(exist_ok=True)
+            shutil.copy(Keys(home.keys).own_file, kept)
+
+
 def _swap_in(draft: Path, home: Home, aside: Path) -> None:
     """The old database goes first, with its journals, which would corrupt another. The new comes last."""
-    database = home.database.name
-    others = [entry.name for entry in draft.iterdir() if entry.name != database]
-    for name in (database, *(database + ending for ending in _JOURNALS), *others):
-        if os.path.lexists(home.root / name):
-            aside.mkdir(exist_ok=True)
-            (home.root / name).rename(aside / name)
-    for name in (*others, database):
-        (draft / name).rename(home.root / name)
+    database = home.database.resolve()
+    for file in (database, *(database.with_name(database.name + ending) for ending in _JOURNALS)):
+        _move_aside(file, aside / file.name)
+    for entry in draft.iterdir():
+        if entry.name != home.database.name:
+            _put_in_place(entry, home.root / entry.name, aside)
+    _put_in_place(draft / home.database.name, home.database, aside)
     sync(home.root)
+
+
+def _put_in_place(restored: Path, place: Path, aside: Path) -> None:
+    """A link or a mount stays, and what it leads to is replaced: it may be on a larger disk."""
+    real = place.resolve()
+    if restored.is_dir() and real.is_dir() and (place.is_symlink() or real.is_mount()):
+        held = real / aside.name  # on the same disk
+        for entry in [entry for entry in real.iterdir() if not entry.match(_REPLACED)]:
+            _move_aside(entry, held / entry.name)
+        if held.exists():
+            aside.mkdir(exist_ok=True)
+            (aside / place.name).symlink_to(held)
+        for entry in list(restored.iterdir()):
+            shutil.move(entry, real / entry.name)
+    else:
+        real = real if real.parent.is_dir() else place
+        _move_aside(real, aside / place.name)
+        shutil.move(restored, real)
+    if real.parent != aside.parent:
+        _sync_tree(real)
+
+
+def _move_aside(path: Path, target: Path) -> None:
+    if os.path.lexists(path):
+        target.parent.mkdir(exist_ok=True)
+        shutil.move(path, target)
 
 
 def _read_manifest(folder: Path, home: Home) -> dict[str, str]:
@@ -114,7 +163,11 @@ def _lasting_files(home: Home, left_out: list[Path]) -> Iterator[Path]:
     pending = [entry for entry in home.root.iterdir() if not any(map(entry.match, _PASSING))]
     while pending:
         path = pending.pop()
-        if (real := path.resolve()) in unwanted or path.name.endswith((*_JOURNALS, ".part")):
+        if (
+            (real := path.resolve()) in unwanted
+            or path.name.endswith((*_JOURNALS, ".part"))
+            or path.match(_REPLACED)
+        ):
             continue
         if path.is_dir():
             unwanted.add(real)

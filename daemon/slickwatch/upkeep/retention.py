@@ -1,25 +1,31 @@
 """Deletes what has outlived its use. Never a label, its pixels, a model, a report or an export."""
 
+import os
 import shutil
 import sqlite3
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import structlog
 
 from slickdetect.common.text import printable
-from slickdetect.scenes.discovery import scene_members
+from slickdetect.scenes.discovery import scene_files, scene_members
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
 from slickwatch.intake.revision import revision_of
 from slickwatch.settings import Settings
 from slickwatch.store import Store
+from slickwatch.upkeep.clock import read_clock
 
 log = structlog.get_logger()
 
+DOUBTED_CLOCK = (
+    "this machine's date is days from the last that this home saw, so that time does not count towards "
+    "retention; if the date is right, run `slickwatch prune --trust-clock`"
+)
 _DAY_S = 86_400
 _EVERY_S = 3600
 # Between two small steps, so that the service never waits long for the database.
@@ -28,8 +34,13 @@ _REST_S = 0.02
 
 def keep_pruning(home: Home, settings: Callable[[], Settings], stopping: threading.Event) -> None:
     """Prune now and then every hour, until `stopping` is set."""
+    asked_at = time.monotonic()
     while not stopping.is_set():
         try:
+            with Store(home) as store:
+                ran_s, asked_at = time.monotonic() - asked_at, time.monotonic()
+                if not read_clock(store, ran_s).is_believed:
+                    log.warning("the clock has jumped", reason=DOUBTED_CLOCK)
             if removed := prune(home, settings(), stopping):
                 log.info("pruned", **removed)
         except (StoreError, sqlite3.OperationalError, OSError) as error:
@@ -41,6 +52,7 @@ def prune(home: Home, settings: Settings, stopping: threading.Event) -> Counter[
     """Returns how many of each kind it deleted."""
     removed: Counter[str] = Counter()
     with Store(home) as store:
+        now = read_clock(store).now
         kinds: dict[str, tuple[float, Callable[[float], Iterator[int]]]] = {
             "picture": (settings.keep_pictures_days, lambda at: _pictures(store, home.reports, at)),
             "scene": (settings.keep_scenes_days, lambda at: _scenes(store, home.watched_inbox(settings), at)),
@@ -48,7 +60,7 @@ def prune(home: Home, settings: Settings, stopping: threading.Event) -> Counter[
             "region table": (settings.keep_regions_days, store.results.prune_regions),
         }
         for kind, (days, steps) in kinds.items():
-            for count in steps(time.time() - days * _DAY_S) if days else ():
+            for count in steps(now - days * _DAY_S) if days else ():
                 removed[kind] += count
                 if stopping.wait(_REST_S):
                     return +removed
@@ -66,21 +78,51 @@ def _pictures(store: Store, reports: Path, before: float) -> Iterator[int]:
 def _scenes(store: Store, inbox: Path, before: float) -> Iterator[int]:
     """Only a scene that was searched, and that is still exactly what was searched."""
     for page in store.scenes.searched_before(before):
-        deleted = [name for name, fingerprint in page if _delete_scene(inbox / name, fingerprint)]
-        yield len(deleted)
+        folders: dict[Path, dict[Path, bytes]] = defaultdict(dict)
+        for name, fingerprint in page:
+            if _is_unchanged(inbox / name, fingerprint):
+                folders[(inbox / name).parent][inbox / name] = fingerprint
+        deleted = 0
+        for folder, scenes in folders.items():
+            companions = _companions(folder, [path.name for path in scenes])
+            deleted += sum(_delete_scene(path, each, companions[path.name]) for path, each in scenes.items())
+        yield deleted
 
 
-def _delete_scene(path: Path, fingerprint: bytes) -> bool:
+def _is_unchanged(path: Path, fingerprint: bytes) -> bool:
     revision = revision_of(path)
-    if revision is None or revision.fingerprint != fingerprint:
+    return revision is not None and revision.fingerprint == fingerprint
+
+
+def _companions(folder: Path, names: list[str]) -> dict[str, list[Path]]:
+    """For each scene, the files beside it that would be taken for scenes without it."""
+    files = {entry.name for entry in os.scandir(folder) if entry.is_file()}
+    scenes = set(scene_files(files))
+    # Those whose place depends on no scene of this lot are set aside, which keeps a huge folder cheap.
+    suspects = _orphans(files, scenes, set(names))
+    return {
+        name: [folder / each for each in _orphans(suspects | set(names), scenes, {name})] if suspects else []
+        for name in names
+    }
+
+
+def _orphans(files: set[str], scenes: set[str], removed: set[str]) -> set[str]:
+    found: set[str] = set()
+    while more := set(scene_files(files - removed - found)) - scenes:
+        found |= more
+    return found
+
+
+def _delete_scene(path: Path, fingerprint: bytes, companions: list[Path]) -> bool:
+    if not _is_unchanged(path, fingerprint):
         return False
     try:
         # Hidden first: half a product would be taken for a new delivery.
         if path.is_dir():
             shutil.rmtree(path.rename(path.with_name(f".pruned-{fingerprint.hex()}")))
         else:
-            for member in scene_members(path):
-                member.unlink()
+            for member in [member for each in (*companions, path) for member in scene_members(each)]:
+                member.unlink(missing_ok=True)
     except OSError as error:
         log.warning("cannot delete an old scene", name=printable(str(path)), reason=error.strerror)
         return False

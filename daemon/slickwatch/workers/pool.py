@@ -11,9 +11,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.connection import Connection
@@ -22,11 +22,12 @@ from queue import Empty, Queue
 from typing import Any, NamedTuple, ParamSpec, Protocol, Self, TypeVar
 
 from slickwatch.errors import DeadlineError, WorkerError
-from slickwatch.workers.process import resident_mb, work
+from slickwatch.workers.process import is_stopped, resident_mb, work
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _CHECK_S = 0.5
+_START_S = 600  # The very first start compiles the kernels.
 _MEMORY_CHECK_S = 0.05
 
 Call = tuple[Callable[..., Any], tuple[object, ...], dict[str, object]]
@@ -130,6 +131,8 @@ class WorkerPool:
                         return
                     process.start()
                     self._processes.add(process)
+                if not ours.poll(_START_S):
+                    raise TimeoutError
                 ours.recv()
             except (EOFError, OSError):
                 self._failed_starts += 1
@@ -150,7 +153,7 @@ class WorkerPool:
         while not connection.poll():
             with suppress(Empty):
                 task = self._tasks.get(timeout=_CHECK_S)
-                if task is None or connection.poll():
+                if task is None or connection.poll() or is_stopped(process.pid):
                     self._tasks.put(task)
                     return
                 if task.future.set_running_or_notify_cancel() and not self._run(task, process, connection):
@@ -162,22 +165,20 @@ class WorkerPool:
         if overrun := _overrun(task, process):
             task.future.set_exception(overrun)
             return isinstance(overrun, DeadlineError)
+        overruns: list[WorkerError] = []
         try:
-            connection.send(task.call)
-            while not connection.poll(_MEMORY_CHECK_S):
-                if overrun := _overrun(task, process):
-                    self._retire(process)
-                    task.future.set_exception(overrun)
-                    return False
-            succeeded, value = connection.recv()
+            with _killed_on_overrun(task, process, overruns):
+                connection.send(task.call)
+                succeeded, value = connection.recv()
         except (EOFError, OSError):
             self._retire(process)
-            task.future.set_exception(WorkerError(f"a worker died ({_cause(process.exitcode)})"))
+            died = WorkerError(f"a worker died ({_cause(process.exitcode)})")
+            task.future.set_exception(overruns[0] if overruns else died)
             return False
         except Exception as error:  # The task or its answer does not survive pickling.
             succeeded, value = False, error
         (task.future.set_result if succeeded else task.future.set_exception)(value)
-        return True
+        return not overruns
 
     def _retire(self, process: BaseProcess) -> None:
         self._ready.discard(process)
@@ -198,6 +199,27 @@ class Lease(Executor):
         future: Future[_T] = Future()
         self._enqueue(Task((fn, args, kwargs), future, self._limits, self._deadline))
         return future
+
+
+@contextmanager
+def _killed_on_overrun(task: Task, process: BaseProcess, overruns: list[WorkerError]) -> Iterator[None]:
+    """From another thread: a frozen worker blocks a send or a receive, and only its death ends those."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(_MEMORY_CHECK_S):
+            if overrun := _overrun(task, process):
+                overruns.append(overrun)
+                process.kill()
+                return
+
+    thread = threading.Thread(target=watch, name="limits", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
 
 
 def _overrun(task: Task, process: BaseProcess) -> WorkerError | None:

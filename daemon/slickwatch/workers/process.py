@@ -44,6 +44,14 @@ def resident_mb(pid: int | None) -> float:
         return 0
 
 
+def is_stopped(pid: int | None) -> bool:
+    """Whether a signal such as SIGSTOP has suspended the process."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"T")
+    except OSError:
+        return False
+
+
 def follow_parent(parent_pid: int) -> bool:
     """Leave signals to the parent, and die with it. False if it is gone already."""
     for meant_for_the_parent in (signal.SIGINT, signal.SIGHUP):

@@ -5,6 +5,7 @@ import os
 import socket
 import tempfile
 import time
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -18,7 +19,7 @@ from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
 from slickdetect.detection import check_inputs, detect_scene, warm_up
 from slickdetect.errors import IncompleteSceneError, SlickError, UsageError
-from slickdetect.scenes.identity import scene_id
+from slickdetect.scenes.identity import has_former_id, scene_ids
 from slickwatch.errors import ClusterError, DeadlineError, WorkerError
 from slickwatch.intake.revision import revision_of
 from slickwatch.settings import Settings
@@ -54,6 +55,7 @@ class SearchJob:
     scratch: Path
     settings: Settings
     may_spread: bool  # its tiles over the pool
+    former_ids: Mapping[str, str] = field(default_factory=dict)
     started_at: float = field(default_factory=time.monotonic)
 
     @property
@@ -66,6 +68,12 @@ class Found:
     report: dict[str, Any]
     regions: bytes
     stage_seconds: dict[str, float]
+    scene_ids: list[str]
+
+
+@dataclass(frozen=True)
+class Unchanged:
+    scene_ids: list[str]
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ class Outcome:
     search: SearchJob
     ending: Ending
     reason: str | None = None
-    found: Found | None = None
+    found: Found | Unchanged | None = None
 
 
 def prepare_worker() -> None:
@@ -90,7 +98,9 @@ def run_search(search: SearchJob, executor: Executor) -> Outcome:
         search.scratch.mkdir(parents=True)
         find = _search_on_cluster if search.settings.cluster else _search
         found = find(search, executor, before.size_bytes)
-        outcome = Outcome(search, Ending.SEARCHED if found else Ending.UNCHANGED, found=found)
+        outcome = Outcome(
+            search, Ending.SEARCHED if isinstance(found, Found) else Ending.UNCHANGED, found=found
+        )
     except Exception as error:
         outcome = Outcome(search, *_judge(search, error))
     return outcome if revision_of(search.path) == before else _overtaken(search)
@@ -101,17 +111,25 @@ def _overtaken(search: SearchJob) -> Outcome:
     return Outcome(search, Ending.REMOVED if is_removed else Ending.STALE)
 
 
-def _search(search: SearchJob, executor: Executor | None, size_bytes: int) -> Found | None:
-    """None if its content is that of its last result."""
-    tasks, earlier = Tasks(executor), None if search.scene.reprocess else search.earlier
-    if earlier and tasks.run(scene_id, search.path) == earlier.scene_id:
-        return None
+def _search(search: SearchJob, executor: Executor | None, size_bytes: int) -> Found | Unchanged:
+    tasks, earlier = Tasks(executor), search.earlier
+    # A new scene is hashed while it is searched, unless this home may know it by another id.
+    ids = (
+        tasks.run(scene_ids, search.path)
+        if earlier or search.former_ids or has_former_id(search.path)
+        else []
+    )
+    known_as = search.former_ids.get(ids[0], ids[0]) if ids else None
+    if earlier and earlier.scene_id in (known_as, *ids):
+        known_as = earlier.scene_id
+        if not search.scene.reprocess:
+            return Unchanged(ids)
     if search.may_spread and size_bytes >= SPREAD_FROM_BYTES:
-        return _detect(search, executor)
-    return tasks.run(_detect, search, None)
+        return _detect(search, executor, ids, known_as)
+    return tasks.run(_detect, search, None, ids, known_as)
 
 
-def _search_on_cluster(search: SearchJob, executor: Executor, size_bytes: int) -> Found | None:
+def _search_on_cluster(search: SearchJob, executor: Executor, size_bytes: int) -> Found | Unchanged:
     """The pictures come back with the report, so a node shares only the inbox and never writes the home."""
     found, pictures = executor.submit(_search_on_node, search, size_bytes).result()
     for name, content in pictures.items():
@@ -120,7 +138,7 @@ def _search_on_cluster(search: SearchJob, executor: Executor, size_bytes: int) -
     return found
 
 
-def _search_on_node(search: SearchJob, size_bytes: int) -> tuple[Found | None, dict[Path, bytes]]:
+def _search_on_node(search: SearchJob, size_bytes: int) -> tuple[Found | Unchanged, dict[Path, bytes]]:
     check_node(search.path, search.detector, size_bytes)
     with tempfile.TemporaryDirectory() as folder:
         found = _search(replace(search, scratch=Path(folder)), None, size_bytes)
@@ -138,18 +156,24 @@ def check_node(path: Path, detector: Detector, size_bytes: int) -> None:
         raise ClusterError(f"{node}: {error}") from None
 
 
-def _detect(search: SearchJob, executor: Executor | None) -> Found:
+def _detect(search: SearchJob, executor: Executor | None, ids: list[str], known_as: str | None) -> Found:
     detection = detect_scene(
         search.path,
         search.detector.model,
         search.detector.options,
         name=printable(search.scene.name),
+        scene_id=known_as,
         executor=executor,
         scratch=search.scratch,
         pictures=search.scratch,
     )
     orjson.dumps(detection.report)  # A report that is not JSON must fail here, not in the main loop.
-    return Found(detection.report, detection.regions.to_bytes(), detection.seconds)
+    return Found(
+        detection.report,
+        detection.regions.to_bytes(),
+        detection.seconds,
+        ids or [detection.report["scene"]["id"]],
+    )
 
 
 def _judge(search: SearchJob, error: Exception) -> tuple[Ending, str]:

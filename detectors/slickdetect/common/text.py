@@ -1,6 +1,7 @@
 """File names and other text from outside, made safe to show."""
 
 import re
+from contextlib import suppress
 
 # Controls, surrogates, what XML forbids, line breaks and direction overrides.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u2028-\u202e\u2066-\u2069]")
@@ -8,6 +9,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u2028-\u
 
 def printable(text: str) -> str:
     """One line of valid Unicode: a file name may hold control characters, or bytes that are not UTF-8."""
+    with suppress(UnicodeError):  # In an ASCII locale, Python holds a name's UTF-8 as surrogates.
+        text = text.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return _UNPRINTABLE.sub(lambda found: _escaped(found[0]), text)
 
 

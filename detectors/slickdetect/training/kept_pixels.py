@@ -3,8 +3,10 @@
 import math
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache, partial
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -25,8 +27,13 @@ from slickdetect.regions.threshold import ROW, START, STOP
 from slickdetect.scenes.opening import open_scene
 from slickdetect.training.searching import searched_cells
 
-FORMAT_VERSION = 1
-MARGIN_M = 10_000
+FORMAT_VERSION = 2
+# A region is judged against the sea around it. The margin grows with the side of a square of its area.
+_MARGIN_SIDES, _LEAST_MARGIN_CELLS, _MOST_MARGIN_CELLS = 7.5, 180, 360
+_VERSION_1_MARGIN_M = 10_000
+# A verdict on a whole scene keeps no more than this, and of a vast region the middle.
+_MOST_SCENE_BYTES = 1_500_000
+_MOST_SPOTS, _WIDEST_SPOT_CELLS = 20, 256
 # Cells are kept in tiles, so that neighbouring labels share them.
 TILE = 64
 _LAND_TILE = TILE // LAND_STEP
@@ -48,22 +55,44 @@ class KeptPixels:
     grid: Grid
     is_picture: bool
     tiles: dict[tuple[int, int], bytes]
+    # Where a scene is too large to keep whole: the bounds in pixels of its strongest regions.
+    spots: tuple[tuple[float, ...], ...] = ()
 
     @classmethod
-    def cut(cls, path: Path, options: DetectionOptions, outlines: Iterable[shapely.Geometry]) -> Self:
-        """Reads the scene as detection does. Raises SceneError."""
+    def cut(
+        cls,
+        path: Path,
+        options: DetectionOptions,
+        outlines: Iterable[shapely.Geometry],
+        strongest: Callable[[], Iterable[shapely.Geometry]] | None = None,
+    ) -> Self:
+        """Reads the scene as detection does. Raises SceneError.
+
+        For a verdict on the whole scene, `strongest` gives the outlines of its regions, best first.
+        """
         with tempfile.TemporaryDirectory() as unpacked:
             scene = open_scene(path, options, Path(unpacked))
             with loaded_scene(scene, options, Tasks()) as (workspace, _):
                 grid = workspace.grid
-                wanted = {tile for outline in outlines for tile in _window(grid, outline).tiles()}
-                tiles = {tile: _packed(workspace.levels, workspace.land, *tile) for tile in wanted}
-        return cls(grid, scene.units is Units.PICTURE, tiles)
+                pack = cache(partial(_packed, workspace.levels, workspace.land))
+                wanted = {tile for outline in outlines for tile in _windows(grid, outline)[0].tiles()}
+                spots, of_scene = _scene_tiles(grid, strongest, pack) if strongest else ((), set())
+                tiles = {tile: pack(*tile) for tile in wanted | of_scene}
+        return cls(grid, scene.units is Units.PICTURE, tiles, spots)
+
+    def is_read_like(self, other: "KeptPixels") -> bool:
+        """Whether their tiles can be put together."""
+        return (self.grid, self.is_picture) == (other.grid, other.is_picture)
 
     @property
     def reading(self) -> str:
         """All but the tiles, as JSON."""
-        about = {"version": FORMAT_VERSION, "is_picture": self.is_picture, **asdict(self.grid)}
+        about = {
+            "version": FORMAT_VERSION,
+            "is_picture": self.is_picture,
+            **asdict(self.grid),
+            "spots": self.spots,
+        }
         return orjson.dumps(about, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @classmethod
@@ -72,7 +101,7 @@ class KeptPixels:
         if about["version"] > FORMAT_VERSION:
             raise TrainingError("these labels' pixels were kept by a newer slickwatch: upgrade")
         grid = Grid(about["rows"], about["columns"], tuple(about["cell_px"]), tuple(about["cell_m"]))
-        return cls(grid, about["is_picture"], tiles)
+        return cls(grid, about["is_picture"], tiles, tuple(map(tuple, about.get("spots", ()))))
 
     def check(self) -> None:
         """For pixels from elsewhere. Raises ValueError or zlib.error."""
@@ -83,19 +112,27 @@ class KeptPixels:
             raise ValueError("not a grid")
         if min(*grid.cell_px, *grid.cell_m) < 1:
             raise ValueError("not a cell")
+        if not all(self.covers(shapely.box(*spot)) for spot in self.spots):
+            raise ValueError("not a spot")
         for tile in self.tiles.values():
             _unpacked(tile)
 
     def covers(self, outline: shapely.Geometry) -> bool:
-        tiles = _window(self.grid, outline).tiles()
-        return bool(tiles) and all(tile in self.tiles for tile in tiles)
+        return self._widest_window(outline) is not None
+
+    def _widest_window(self, outline: shapely.Geometry) -> _Window | None:
+        for window in _windows(self.grid, outline):
+            if (tiles := window.tiles()) and all(tile in self.tiles for tile in tiles):
+                return window
+        return None
 
     def search(
         self, outlines: Sequence[shapely.Geometry], networks: Networks
     ) -> Iterator[tuple[list[int], Regions, Array]]:
         """For each window: which outlines it serves, its regions on the scene's grid, and their features."""
-        windows = [_window(self.grid, outline) for outline in outlines]
-        left = sorted(range(len(windows)), key=lambda index: -len(windows[index].tiles()))
+        kept = enumerate(map(self._widest_window, outlines))
+        windows = {index: window for index, window in kept if window is not None}
+        left = sorted(windows, key=lambda index: -len(windows[index].tiles()))
         while left:
             window = windows[left[0]]
             yield [index for index in left if window.holds(windows[index])], *self._search(window, networks)
@@ -118,10 +155,48 @@ class KeptPixels:
         return Regions(runs, found.regions.offsets), features
 
 
-def _window(grid: Grid, outline: shapely.Geometry) -> _Window:
+def _scene_tiles(
+    grid: Grid, strongest: Callable[[], Iterable[shapely.Geometry]], pack: Callable[[int, int], bytes]
+) -> tuple[tuple[tuple[float, ...], ...], set[tuple[int, int]]]:
+    """All of a small scene. Of a large one, the spots that fit the allowance, and their tiles."""
+
+    def fit(tiles: set[tuple[int, int]]) -> bool:
+        sizes = accumulate(len(pack(*tile)) for tile in tiles)
+        return all(size <= _MOST_SCENE_BYTES for size in sizes)
+
+    whole = set(_Window(range(-(-grid.rows // TILE)), range(-(-grid.columns // TILE))).tiles())
+    if fit(whole):
+        return (), whole
+    spots, kept = [], set[tuple[int, int]]()
+    width, height = (
+        cells * size for cells, size in zip((grid.columns, grid.rows), grid.cell_px, strict=True)
+    )
+    # A scene without a region keeps its middle, where a later search may find one.
+    for outline in list(islice(strongest(), _MOST_SPOTS)) or [shapely.Point(width / 2, height / 2).buffer(1)]:
+        reach = outline.representative_point().buffer(_WIDEST_SPOT_CELLS / 2 * min(grid.cell_px)).envelope
+        spot = outline.envelope.intersection(reach).envelope
+        least = kept | set(_window(grid, spot, _LEAST_MARGIN_CELLS, _LEAST_MARGIN_CELLS).tiles())
+        if fit(least):
+            spots.append(spot.bounds)
+            kept = least
+    return tuple(spots), kept
+
+
+def _windows(grid: Grid, outline: shapely.Geometry) -> list[_Window]:
+    """The window to keep for an outline, and then the narrower ones in which it can still be measured."""
+    side = math.sqrt(outline.area / math.prod(grid.cell_px))
+    wide = min(max(_MARGIN_SIDES * side, _LEAST_MARGIN_CELLS), _MOST_MARGIN_CELLS)
+    return [
+        _window(grid, outline, wide, wide),
+        _window(grid, outline, _LEAST_MARGIN_CELLS, _LEAST_MARGIN_CELLS),
+        _window(grid, outline, *(_VERSION_1_MARGIN_M / size for size in grid.cell_m)),
+    ]
+
+
+def _window(grid: Grid, outline: shapely.Geometry, across: float, down: float) -> _Window:
+    """With margins in cells."""
     bounds, spans = outline.bounds, []
-    for axis, cells in ((1, grid.rows), (0, grid.columns)):
-        margin = MARGIN_M / grid.cell_m[axis]
+    for axis, cells, margin in ((1, grid.rows, down), (0, grid.columns, across)):
         first, last = (bounds[index] / grid.cell_px[axis] for index in (axis, axis + 2))
         spans.append(range(int(max(first - margin, 0) / TILE), math.ceil(min(last + margin, cells) / TILE)))
     return _Window(*spans)

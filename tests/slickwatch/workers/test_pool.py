@@ -10,6 +10,7 @@ import pytest
 
 from slickwatch.errors import DeadlineError, WorkerError
 from slickwatch.workers.pool import Limits, WorkerPool
+from slickwatch.workers.process import is_stopped
 from tests.support.service import PATIENCE_S, wait_for
 
 
@@ -68,3 +69,21 @@ def test_closing_fails_what_is_unfinished():
 def test_tasks_fail_when_no_worker_can_start():
     with WorkerPool(1, prepare=partial(sys.exit, 1)) as pool, pytest.raises(WorkerError, match="started"):
         pool.within(Limits(PATIENCE_S)).submit(abs, -1).result()
+
+
+def test_a_suspended_idle_worker_is_replaced_at_no_cost_to_the_task():
+    with WorkerPool(1, int) as pool:
+        first = pool.within(Limits(600)).submit(os.getpid).result(60)
+        os.kill(first, signal.SIGSTOP)
+        wait_for(lambda: is_stopped(first))
+        assert pool.within(Limits(600)).submit(len, bytes(5_000_000)).result(60) == 5_000_000
+
+
+def test_a_worker_that_freezes_while_it_is_sent_a_task_times_out(monkeypatch):
+    monkeypatch.setattr("slickwatch.workers.pool.is_stopped", lambda _pid: False)  # as under a debugger
+    with WorkerPool(1, int) as pool:
+        first = pool.within(Limits(600)).submit(os.getpid).result(60)
+        os.kill(first, signal.SIGSTOP)
+        with pytest.raises(DeadlineError):
+            pool.within(Limits(0.3)).submit(len, bytes(5_000_000)).result(60)
+        assert pool.within(Limits(600)).submit(os.getpid).result(60) != first

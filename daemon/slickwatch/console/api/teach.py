@@ -127,7 +127,7 @@ def add_scene(context: Shared, project: Opened, searched: ChosenReport) -> Json:
     with context.store() as store:
         scene, settings = stored_report(store, searched.report_id)["scene"], context.settings(store)
         places = context.places(store, scene["id"])
-    path = source_of(scene["id"], places)
+    path = source_of(places)
     return asdict(project.add_image(path, settings.detection_options(), name=scene["name"]))
 
 

@@ -5,13 +5,13 @@ import threading
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from slickdetect.model import load_model
 from slickwatch.console import queue
 from slickwatch.console.api.review import Signed
 from slickwatch.console.context import Shared
 from slickwatch.console.errors import NotFoundError
 from slickwatch.console.reports import MOST_SCORES, region_scores
 from slickwatch.retraining import deployment, launch, theta
+from slickwatch.settings.in_force import Detector
 from slickwatch.text import Json
 
 _PREVIEWED = queue.SceneQuery(show="searched", limit=100)
@@ -42,7 +42,7 @@ def set_theta(context: Shared, choice: Theta) -> Json:
 def get_scores(context: Shared) -> Json:
     """The latest scenes, each with the [rank, score] of its best `regions` under the deployed model."""
     with context.store() as store:
-        model = load_model(context.settings(store).model)
+        model = Detector.of(context.settings(store)).model
         scenes = queue.find_scenes(store, _PREVIEWED)["scenes"]
     for scene in scenes:
         with context.turn:
