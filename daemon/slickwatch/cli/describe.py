@@ -23,6 +23,8 @@ def describe_report(report: dict[str, Any]) -> str:
             lines.append(f"  supersedes report {report['supersedes']}")
         if report.get("late"):
             lines.append(f"  LATE: the scene arrived at {report['arrived'][:19]}Z")
+        if report.get("new") is False:
+            lines.append("  nothing new: an earlier alert showed each of these slicks")
         if report.get("same_acquisition_as"):
             lines.append(f"  the same acquisition as report {report['same_acquisition_as']}")
         if report["picture"]:

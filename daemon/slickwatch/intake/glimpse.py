@@ -33,9 +33,12 @@ class Glimpse(NamedTuple):
     def from_bytes(cls, data: bytes) -> Self:
         return cls(*orjson.loads(data))
 
+    def is_like(self, other: "Glimpse") -> bool:
+        return (self.size_bytes, self.samples) == (other.size_bytes, other.samples)
+
     def was_replaced_by(self, later: "Glimpse", *, is_settled: bool) -> bool | None:
         """None while the later file is too short to tell, as a copy that has started again is."""
-        if self.file != later.file or (self.size_bytes, self.mtime_ns) == (later.size_bytes, later.mtime_ns):
+        if self.file != later.file or (self.is_like(later) and self.mtime_ns == later.mtime_ns):
             return False
         pairs = [
             (one, other) for one, other in zip(self.samples, later.samples, strict=False) if one and other

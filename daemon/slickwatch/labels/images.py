@@ -17,7 +17,7 @@ from slickwatch.store.labels import Opinion
 
 TABLE = "labels.csv"
 POLYGON_SUFFIXES = (".geojson", ".shp")
-_MASK_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg")
+MASK_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg")
 _MASK_FOLDERS = ("mask", "masks", "label", "labels", "gt", "annotations")
 _IMAGE_FOLDERS = ("image", "images", "img", "imgs", "scenes")
 _MASK_ENDING = re.compile(r"[_.\- ](mask|label|labels|gt)$", re.IGNORECASE)
@@ -122,9 +122,7 @@ def _marks(folder: Path) -> Iterator[Path]:
 
 def _is_mask(relative: Path) -> bool:
     is_filed = any(part.lower() in _MASK_FOLDERS for part in relative.parent.parts)
-    return relative.suffix.lower() in _MASK_SUFFIXES and (
-        is_filed or bool(_MASK_ENDING.search(relative.stem))
-    )
+    return relative.suffix.lower() in MASK_SUFFIXES and (is_filed or bool(_MASK_ENDING.search(relative.stem)))
 
 
 def _key(relative: Path) -> tuple[str, ...]:

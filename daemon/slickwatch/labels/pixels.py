@@ -33,7 +33,8 @@ def files_of(store: Store, settings: Settings, scene_id: str) -> Iterator[Path]:
     """The places where a scene was seen that still hold it."""
     for path in store.labels.sources(scene_id, Home.of(settings).watched_inbox(settings)):
         with suppress(SceneError):
-            if store.identities.resolve(identity.scene_ids(path)) == scene_id:
+            ids = identity.scene_ids(path)
+            if scene_id in (store.identities.resolve(ids), *ids):
                 yield path
 
 

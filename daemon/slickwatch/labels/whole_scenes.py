@@ -13,7 +13,7 @@ from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions
 from slickdetect.scenes.identity import scene_ids
 from slickwatch.labels import LabelError
-from slickwatch.labels.images import LabelledImage
+from slickwatch.labels.images import MASK_SUFFIXES, LabelledImage
 from slickwatch.labels.importing import Effect, Entry, store_entry
 from slickwatch.labels.marks import marked_outlines
 from slickwatch.labels.pixels import keep_pixels
@@ -55,6 +55,7 @@ def _search(image: LabelledImage, options: DetectionOptions, scene_id: str | Non
     marked = []
     if image.marks is not None:
         marked = marked_outlines(image.marks, about["width"], about["height"], table.geolocation)
+        _refuse_ambiguous(image, marked, scene)
     if image.marks is None or (not marked and image.opinion.verdict != Verdict.OIL):
         return [Entry(scene.outlined(scene.frame, Origin.SCENE), image.opinion)]
     if _is_inverted(shapely.union_all(marked), scene):
@@ -70,6 +71,21 @@ def _search(image: LabelledImage, options: DetectionOptions, scene_id: str | Non
         clean = replace(image.opinion, verdict=Verdict.LOOK_ALIKE.value, note=None)
         entries.append(Entry(scene.outlined(rest, Origin.SCENE), clean))
     return entries
+
+
+def _refuse_ambiguous(image: LabelledImage, marked: list[shapely.Geometry], scene: SearchedScene) -> None:
+    assert image.marks is not None
+    suffix, frame = image.marks.suffix.lower(), scene.frame
+    if not marked and suffix in (".jpg", ".jpeg") and image.opinion.verdict == Verdict.OIL:
+        raise LabelError(
+            f"{image.marks} is empty, but JPEG can erase a mask of 0 and 1; save it as PNG, "
+            "or give the scene the verdict look-alike"
+        )
+    if suffix in MASK_SUFFIXES and any(outline.covers(frame) for outline in marked):
+        raise LabelError(
+            f"{image.marks} marks everything, as an inverted mask of clean sea would; "
+            "give the scene a verdict in place of the mask"
+        )
 
 
 def _is_inverted(marked: shapely.Geometry, scene: SearchedScene) -> bool:

@@ -1,5 +1,6 @@
 """What each theta means here: recall from out-of-batch scores, alerts a day from the stored scenes."""
 
+import os
 import time
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +17,7 @@ from slickwatch.retraining.stored_scenes import unmuted_features
 from slickwatch.settings.in_force import Detector
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
+from slickwatch.store.scenes import is_backfill
 from slickwatch.text import Json
 
 MOST_DAYS, MOST_SCENES = 90, 1000
@@ -82,6 +84,7 @@ def theta_curve(store: Store, home: Home) -> ThetaCurve:
     model = detector.model
     check_model(model)
     results = store.models.recent_results(now - MOST_DAYS * _DAY_S, MOST_SCENES)
+    results = [row for row in results if not is_backfill(os.fsdecode(row["name"]))]  # They are no day's work.
     scenes = list({row["scene_id"]: row for row in reversed(results)}.values())
     known = _rescored(model.id)
     for row in scenes:

@@ -18,8 +18,9 @@ from slickwatch.intake.settling import Gone, Settled, Sighting, Waiting
 from slickwatch.monitoring import health
 from slickwatch.monitoring.tally import Tally
 from slickwatch.service.dispatch import Dispatcher
-from slickwatch.service.recording import record, record_sighting
+from slickwatch.service.recording import record
 from slickwatch.service.report_files import Exported, Exporter
+from slickwatch.service.sightings import Sightings
 from slickwatch.settings.in_force import InForce
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
@@ -51,6 +52,7 @@ class MainLoop:
         self._in_force, self._publisher, self._events = in_force, publisher, events
         self.intake = Intake(inbox, in_force.settings.settle, store.scenes.fingerprints(), events.put)
         self._dispatcher = Dispatcher(store, home, inbox, pool, in_force, events.put)
+        self._sightings = Sightings(store)
         self._exporter = Exporter(store.results, home, events.put)
         self._unsaved: list[Event] = []
         self._write_problem: str | None = None
@@ -115,10 +117,8 @@ class MainLoop:
 
     def _apply(self, event: Event) -> dict[str, Any] | None:
         match event:
-            case Waiting() | Settled():
-                return record_sighting(self._store, event)
-            case Gone(name):
-                self._store.scenes.forget_if_waiting(name)
+            case Waiting() | Settled() | Gone():
+                return self._sightings.record(event)
             case Exported(report_id, error=None):
                 self._store.results.note_exported(report_id)
             case Outcome():

@@ -7,8 +7,6 @@ from typing import Any
 import orjson
 
 from slickdetect.common.text import printable
-from slickwatch.intake.glimpse import Glimpse
-from slickwatch.intake.settling import Settled, Waiting
 from slickwatch.service.linking import link
 from slickwatch.service.report_files import place_report
 from slickwatch.store import Store
@@ -17,7 +15,6 @@ from slickwatch.store.scenes import QueuedScene, State, is_backfill
 from slickwatch.text import iso_time
 from slickwatch.workers.search import Ending, Found, Outcome, SearchJob, Unchanged
 
-_REPLACED = "it was replaced by another file before it was searched; give each scene a name of its own"
 _MOST_ATTEMPTS = {Ending.CRASHED: 3, Ending.TIMED_OUT: 2}
 
 
@@ -35,23 +32,21 @@ def record(store: Store, outcome: Outcome, reports: Path) -> dict[str, Any] | No
             assert isinstance(outcome.found, Unchanged)
             return _conclude_known(store, name, store.identities.resolve(outcome.found.scene_ids))
         case Ending.FAILED:
-            return _conclude(store, name, State.FAILED, reason)
+            return conclude(store, name, State.FAILED, reason)
         case Ending.REMOVED | Ending.STALE | Ending.INCOMPLETE if search.scene.is_backfill:
             # Nothing watches an archive, so waiting would never end. The next `backfill` queues it anew.
             store.scenes.enter(name, State.FAILED, fingerprint=None)
             cause = reason or "it has changed since it was queued, or the service cannot reach it"
-            return _conclude(store, name, State.FAILED, cause)
+            return conclude(store, name, State.FAILED, cause)
         case Ending.REMOVED:
             # Without a fingerprint it is searched if it comes back unchanged, as after an unmount.
             store.scenes.enter(name, State.FAILED, fingerprint=None)
-            return _conclude(
-                store, name, State.FAILED, "it was removed from the inbox before it was searched"
-            )
+            return conclude(store, name, State.FAILED, "it was removed from the inbox before it was searched")
         case Ending.CRASHED | Ending.TIMED_OUT:
             store.scenes.charge_attempt(name)
             attempts = search.scene.attempts + 1
             if attempts >= _MOST_ATTEMPTS[outcome.ending]:
-                return _conclude(store, name, State.FAILED, f"gave up after {attempts} tries: {reason}")
+                return conclude(store, name, State.FAILED, f"gave up after {attempts} tries: {reason}")
             return _put_back(store, name, State.QUEUED, f"to be tried again alone: {reason}")
         case Ending.BLOCKED:
             return _put_back(store, name, State.QUEUED, reason)
@@ -59,26 +54,6 @@ def record(store: Store, outcome: Outcome, reports: Path) -> dict[str, Any] | No
             return _put_back(store, name, State.WAITING, reason)
         case Ending.STALE:
             return _put_back(store, name, State.WAITING, "it changed after it was queued")
-
-
-def record_sighting(store: Store, sighting: Waiting | Settled) -> dict[str, Any] | None:
-    """Enter a delivery. Returns what to log if it has taken the place of one that was never searched."""
-    name, glimpse, entry = sighting.name, sighting.glimpse, None
-    is_settled, is_replaced = isinstance(sighting, Settled), False
-    if glimpse and (earlier := store.scenes.glimpse(name)):
-        verdict = Glimpse.from_bytes(earlier).was_replaced_by(glimpse, is_settled=is_settled)
-        glimpse, is_replaced = None if verdict is None else glimpse, bool(verdict)
-    if is_replaced:
-        lost = f"{name} (replaced {iso_time(time.time())})"  # Its own name now stands for the later one.
-        store.scenes.enter(lost, State.FAILED, fingerprint=None)
-        entry = _conclude(store, name, State.FAILED, _REPLACED, row=lost)
-    if isinstance(sighting, Settled):
-        store.scenes.enter(name, State.QUEUED, sighting.fingerprint, arrived_at=sighting.arrived_at)
-    else:
-        store.scenes.enter(name, State.WAITING, None, sighting.reason)
-    if glimpse:
-        store.scenes.note_glimpse(name, glimpse.to_bytes())
-    return entry
 
 
 def _record_detection(store: Store, search: SearchJob, found: Found, reports: Path) -> dict[str, Any]:
@@ -100,7 +75,7 @@ def _record_detection(store: Store, search: SearchJob, found: Found, reports: Pa
     if report["alert"] and not search.scene.is_backfill:
         store.outbox.append("alert", encoded)
     stages = {stage: round(seconds, 4) for stage, seconds in found.stage_seconds.items()}
-    return _conclude(store, name, State.DONE, report=report) | {"stage_seconds": stages}
+    return conclude(store, name, State.DONE, report=report) | {"stage_seconds": stages}
 
 
 def _still_stands(standing: Result, scene: QueuedScene, new_report_id: str) -> bool:
@@ -122,11 +97,11 @@ def _conclude_known(store: Store, name: str, scene_id: str) -> dict[str, Any]:
     store.results.note_content(name, scene_id)
     report = store.results.report(standing.report_id)
     if standing.name == name:
-        return _conclude(store, name, State.DONE, report=report)
-    return _conclude(store, name, State.DUPLICATE, f"same content as {printable(standing.name)}", report)
+        return conclude(store, name, State.DONE, report=report)
+    return conclude(store, name, State.DUPLICATE, f"same content as {printable(standing.name)}", report)
 
 
-def _conclude(
+def conclude(
     store: Store,
     name: str,
     state: State,
@@ -134,6 +109,7 @@ def _conclude(
     report: dict[str, Any] | None = None,
     row: str | None = None,
 ) -> dict[str, Any]:
+    """End a scene and tell subscribers, unless they know. `row` is its name in the store, if that differs."""
     report_id = report["id"] if report else None
     searched = report if state is State.DONE else None
     message = {

@@ -21,7 +21,7 @@ class Identities:
             return str(row[0])
         query = """SELECT 1 FROM results WHERE scene_id = ?1
                    UNION ALL SELECT 1 FROM labelled_scenes WHERE scene_id = ?1"""
-        known = next((each for each in ids if self._execute(query, (each,)).fetchall()), current)
+        known = next((each for each in reversed(ids) if self._execute(query, (each,)).fetchall()), current)
         if known != current:
             self._execute("INSERT OR IGNORE INTO former_ids VALUES (?, ?)", (current, known))
         return known

@@ -116,7 +116,7 @@ class Models:
 
         A few at a time: each report is parsed, and a long read lets the write-ahead log grow.
         """
-        query = """SELECT number, report_id, scene_id, stored_at, best_score,
+        query = """SELECT number, report_id, scene_id, name, stored_at, best_score,
                        json_extract(CAST(report AS TEXT), '$.model.id') AS model_id,
                        EXISTS (SELECT 1 FROM labels WHERE scene_id = results.scene_id AND verdict = 'oil')
                            AS is_oil,

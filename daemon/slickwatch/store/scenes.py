@@ -97,8 +97,9 @@ class Scenes:
     def charge_attempt(self, name: str) -> None:
         self._execute("UPDATE scenes SET attempts = attempts + 1 WHERE name = ?", (os.fsencode(name),))
 
-    def forget_if_waiting(self, name: str) -> None:
-        self._execute("DELETE FROM scenes WHERE name = ? AND state = 'waiting'", (os.fsencode(name),))
+    def forget_if_waiting(self, name: str) -> bool:
+        query = "DELETE FROM scenes WHERE name = ? AND state = 'waiting'"
+        return self._execute(query, (os.fsencode(name),)).rowcount > 0
 
     def is_running(self, scene: QueuedScene) -> bool:
         """False once a newer revision has taken this one's place."""

@@ -1,6 +1,5 @@
 """Deletes what has outlived its use. Never a label, its pixels, a model, a report or an export."""
 
-import os
 import shutil
 import sqlite3
 import threading
@@ -12,13 +11,14 @@ from pathlib import Path
 import structlog
 
 from slickdetect.common.text import printable
-from slickdetect.scenes.discovery import scene_files, scene_members
+from slickdetect.scenes.discovery import scene_members
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
 from slickwatch.intake.revision import revision_of
 from slickwatch.settings import Settings
 from slickwatch.store import Store
 from slickwatch.upkeep.clock import read_clock
+from slickwatch.upkeep.companions import companions_of
 
 log = structlog.get_logger()
 
@@ -84,7 +84,7 @@ def _scenes(store: Store, inbox: Path, before: float) -> Iterator[int]:
                 folders[(inbox / name).parent][inbox / name] = fingerprint
         deleted = 0
         for folder, scenes in folders.items():
-            companions = _companions(folder, [path.name for path in scenes])
+            companions = companions_of(folder, [path.name for path in scenes])
             deleted += sum(_delete_scene(path, each, companions[path.name]) for path, each in scenes.items())
         yield deleted
 
@@ -92,25 +92,6 @@ def _scenes(store: Store, inbox: Path, before: float) -> Iterator[int]:
 def _is_unchanged(path: Path, fingerprint: bytes) -> bool:
     revision = revision_of(path)
     return revision is not None and revision.fingerprint == fingerprint
-
-
-def _companions(folder: Path, names: list[str]) -> dict[str, list[Path]]:
-    """For each scene, the files beside it that would be taken for scenes without it."""
-    files = {entry.name for entry in os.scandir(folder) if entry.is_file()}
-    scenes = set(scene_files(files))
-    # Those whose place depends on no scene of this lot are set aside, which keeps a huge folder cheap.
-    suspects = _orphans(files, scenes, set(names))
-    return {
-        name: [folder / each for each in _orphans(suspects | set(names), scenes, {name})] if suspects else []
-        for name in names
-    }
-
-
-def _orphans(files: set[str], scenes: set[str], removed: set[str]) -> set[str]:
-    found: set[str] = set()
-    while more := set(scene_files(files - removed - found)) - scenes:
-        found |= more
-    return found
 
 
 def _delete_scene(path: Path, fingerprint: bytes, companions: list[Path]) -> bool:

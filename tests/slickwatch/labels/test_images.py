@@ -79,6 +79,16 @@ def test_an_image_with_a_faulty_mask_fails_alone(desk):
         assert cause in desk.errors
 
 
+@pytest.mark.parametrize(
+    ("mask", "value", "cause"), [("a_mask.jpg", 0, "JPEG can erase"), ("a_mask.png", 255, "marks everything")]
+)
+def test_a_blank_mask_that_could_mean_the_opposite_is_refused(desk, mask, value, cause):
+    write_image(desk.folder / "a.tif", SLICKS)
+    cv2.imwrite(str(desk.folder / mask), np.full((600, 600), value, np.uint8))
+    desk.cli("labels", "import", desk.folder / "a.tif", "--mask", desk.folder / mask, code=1)
+    assert (cause in desk.errors, desk.verdicts()) == (True, {})
+
+
 def test_a_table_may_give_a_clean_scene_both_its_verdict_and_an_empty_mask(desk):
     write_image(desk.folder / "a.tif", SLICKS)
     write_mask(desk.folder / "a.png")

@@ -45,13 +45,16 @@ def replaced(bench):
 
 
 @pytest.mark.parametrize("settle_s", [0, 3600], ids=["queued", "settling"])
-@pytest.mark.parametrize("how", ["rename", "overwrite", "while stopped"])
+@pytest.mark.parametrize("how", ["rename", "overwrite", "delete first", "while stopped"])
 def test_a_scene_that_is_replaced_before_its_search_is_recorded(tmp_path, settle_s, how):
     with Bench(tmp_path, settle_s) as bench:
         bench.deliver("latest.tif", content(A))
         if how == "rename":
             bench.deliver("latest.tif", content(B))
         else:
+            if how == "delete first":
+                (bench.inbox / "latest.tif").unlink()
+                bench.notice("latest.tif")
             for data in (b"", content(B)):
                 (bench.inbox / "latest.tif").write_bytes(data)
                 bench.restart() if how == "while stopped" else bench.notice("latest.tif")
@@ -59,13 +62,15 @@ def test_a_scene_that_is_replaced_before_its_search_is_recorded(tmp_path, settle
         assert "replaced by another file" in bench.cli("status", "--state", "failed")
 
 
-def test_a_delivery_that_grows_is_filled_in_or_starts_again_is_not_a_replaced_scene(tmp_path):
+def test_a_delivery_that_grows_starts_again_or_moves_is_not_a_replaced_scene(tmp_path):
     whole = content(A)
     with Bench(tmp_path, 3600) as bench:
         for data in (bytes(len(whole)), whole[:90_000].ljust(len(whole), b"\0"), b"", whole[:50_000], whole):
             (bench.inbox / "slow.tif").write_bytes(data)
             bench.notice("slow.tif")
         bench.touch("slow.tif")
+        bench.move("slow.tif", "yesterday.tif")
+        bench.deliver("slow.tif", content(B))
         assert replaced(bench) == []
 
 
@@ -270,13 +275,22 @@ def test_a_report_whose_regions_are_gone_can_be_judged(bench):
 
 
 def test_retention_deletes_a_scene_with_its_companions_and_no_others(bench):
-    for name in ("p_VV.tif", "p_VH.tif", "p_rgb.tif", "p.png", "q_VV.tif", "q_VH.tif"):
+    for name in (
+        "p_VV.tif",
+        "p_VH.tif",
+        "p_rgb.tif",
+        "p.png",
+        "p_dem.tif",
+        "pq_dem.tif",
+        "q_VV.tif",
+        "q_VH.tif",
+    ):
         (bench.inbox / name).write_bytes(content(A if name[0] == "p" else B))
     bench.restart()
     assert bench.search().keys() == {"p_VV.tif", "q_VV.tif"}
     bench.cli("label", "q_VV.tif", "oil")
     assert bench.prune(keep_scenes_days=INSTANT) == {"scene": 1}
-    assert {path.name for path in bench.inbox.iterdir()} == {"q_VV.tif", "q_VH.tif"}
+    assert {path.name for path in bench.inbox.iterdir()} == {"pq_dem.tif", "q_VV.tif", "q_VH.tif"}
 
 
 def test_a_restore_brings_back_no_withdrawn_key_and_keeps_links(tmp_path):
