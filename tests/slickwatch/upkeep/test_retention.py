@@ -34,6 +34,7 @@ def home(tmp_path):
             (home.reports / name).mkdir(parents=True)
             for file in ("overview.jpg", "report.geojson"):
                 (home.reports / name / file).touch()
+        execute("UPDATE review_queue SET unreviewed = (report_id = 'changed')")
         store.scenes.enter("failed", State.FAILED, revision_of(home.inbox / "failed").fingerprint)
         execute("UPDATE scenes SET updated_at = 0 WHERE state = 'failed'")
         execute(
@@ -55,10 +56,14 @@ def column(home, query):
 def test_by_default_old_pictures_messages_and_region_tables_go_and_nothing_else(home):
     assert (
         slickwatch("prune", "--home", home.root).stdout
-        == "Deleted 4 pictures, 3 messages, 3 region tables.\n"
+        == "Deleted 4 pictures, 3 messages, 2 region tables.\n"
     )
     assert [picture.parent.name for picture in home.reports.glob("*/*.jpg")] == ["fresh"]
-    assert column(home, "SELECT report_id FROM results WHERE length(regions)") == ["labelled", "fresh"]
+    assert column(home, "SELECT report_id FROM results WHERE length(regions)") == [
+        "labelled",
+        "changed",
+        "fresh",
+    ]
     assert column(home, "SELECT seq FROM outbox ORDER BY seq") == [4, 5]
     assert len(list(home.reports.glob("*/report.geojson"))) == 5
     assert len(list(home.inbox.iterdir())) == 6
