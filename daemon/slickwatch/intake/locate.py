@@ -1,14 +1,10 @@
 """Which scene a path belongs to, found without listing a folder that may hold 100,000 files."""
 
-import os
 import stat
-from itertools import islice
 from pathlib import Path
 
 from slickdetect.scenes.discovery import dimap_header_name, is_dimap_data, is_product_folder, is_scene_file
 from slickdetect.scenes.rules import is_temporary
-
-_MOST_ENTRIES_OF_A_PRODUCT = 200
 
 
 def scene_of(inbox: Path, name: str) -> str | None:
@@ -21,7 +17,7 @@ def scene_of(inbox: Path, name: str) -> str | None:
                 return None
             if is_dimap_data(folder):
                 return scene_of(inbox, str(dimap_header_name("/".join(parts[:depth]))))
-            if _is_small(folder) and is_product_folder(folder):
+            if is_product_folder(folder):
                 return "/".join(parts[:depth])
         if is_temporary(parts[-1]):
             return None
@@ -33,8 +29,3 @@ def scene_of(inbox: Path, name: str) -> str | None:
         return scene_of(inbox, str(dimap_header_name(name)))
     is_scene = is_product_folder(path) if stat.S_ISDIR(mode) else stat.S_ISREG(mode) and is_scene_file(path)
     return name if is_scene else None
-
-
-def _is_small(folder: Path) -> bool:
-    with os.scandir(folder) as entries:
-        return next(islice(entries, _MOST_ENTRIES_OF_A_PRODUCT, None), None) is None

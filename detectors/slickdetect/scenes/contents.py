@@ -1,11 +1,15 @@
 """What one folder holds, on disk or in a zip. Uses only the standard library."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+import stat
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from slickdetect.common import limits
+
+_GLANCE_ENTRIES = 200
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,41 @@ def contents_of(folder: Path) -> Contents:
     except (FileNotFoundError, NotADirectoryError):
         pass
     return Contents(folder.absolute().name, files, folders, lambda name: contents_of(folder / name), others)
+
+
+def glance_at(folder: Path) -> Contents:
+    """As `contents_of`, but a huge folder is not listed: its names are looked up when asked for."""
+    with os.scandir(folder) as scan:
+        entries = list(islice(scan, _GLANCE_ENTRIES + 1))
+    files: Collection[str] = {entry.name for entry in entries if entry.is_file(follow_symlinks=False)}
+    folders: Collection[str] = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False)}
+    if len(entries) > _GLANCE_ENTRIES:
+        files, folders = _Probed(folder, stat.S_IFREG, files), _Probed(folder, stat.S_IFDIR, folders)
+    return Contents(folder.absolute().name, files, folders, lambda name: glance_at(folder / name))
+
+
+@dataclass(frozen=True)
+class _Probed(Collection[str]):
+    folder: Path
+    file_type: int
+    seen: Collection[str]
+
+    def __contains__(self, name: object) -> bool:
+        return file_type_of(f"{self.folder}/{name}") == self.file_type
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.seen)
+
+    def __len__(self) -> int:
+        return len(self.seen)
+
+
+def file_type_of(path: str) -> int | None:
+    """Such as stat.S_IFREG, without following a link. None if nothing is there."""
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode)
+    except OSError:
+        return None
 
 
 def require_entry(folder: Path | str) -> None:

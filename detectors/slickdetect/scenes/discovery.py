@@ -4,6 +4,8 @@ It reads no file, and uses only the standard library.
 """
 
 import os
+import re
+import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -12,11 +14,13 @@ from typing import NamedTuple
 
 from slickdetect.common import limits
 from slickdetect.scenes import names
-from slickdetect.scenes.contents import Contents, contents_of
+from slickdetect.scenes.contents import Contents, contents_of, file_type_of, glance_at
 from slickdetect.scenes.families import family_of
 from slickdetect.scenes.rules import LINK, TEMPORARY, Exclusion, exclusion_of, is_temporary
 
-UNREADABLE = "unreadable"
+UNREADABLE, IN_PRODUCT = "unreadable", "in_product"
+# At the top of a product folder, only RADARSAT-2's imagery is named like a scene.
+_STRAY = re.compile(r"(?!imagery_).*\.(tiff?|zip|safe|dim|[en][12])", re.IGNORECASE)
 # They add a time or the wind to a scene, which is the same scene without them.
 _CONTEXT_SIDECARS = ("angle", "summary")
 _UNREAD_FOLDERS = {"preview", "support", "schemas", "rfi", "vector_data"}
@@ -49,7 +53,10 @@ def survey(top: Contents) -> Survey:
             path = f"{prefix}{name}/"
             if is_temporary(name):
                 found.left_out.append(LeftOut(path, *TEMPORARY))
-            elif dimap_header_name(name) not in folder.files:
+            elif (header := dimap_header_name(name)) and header in folder.files:
+                if exclusion := exclusion_of(header, folder.files.__contains__):
+                    found.left_out.append(LeftOut(path, *exclusion))
+            else:
                 below += _sort_folder(folder, name, path, found)
         pending += reversed(below)
     return found
@@ -58,7 +65,17 @@ def survey(top: Contents) -> Survey:
 def survey_folder(root: Path) -> Survey:
     """If the folder is itself a product, its one scene is "". Raises OSError if it cannot be read."""
     top = contents_of(root)
-    return Survey([""]) if family_of(top) else survey(top)
+    return Survey([""]) if is_dimap_data(root) else survey_product(top) or survey(top)
+
+
+def survey_product(folder: Contents, path: str = "") -> Survey | None:
+    """The folder as the one scene `path`, with the scenes that strayed into it. None if it is no product."""
+    if family_of(folder) is None:
+        return None
+    strays = [name for name in folder.files if _STRAY.fullmatch(name)]
+    strays = scene_files(strays) + sorted(f"{name}/" for name in folder.folders if _STRAY.fullmatch(name))
+    reason = "a scene inside another product's folder: move it out"
+    return Survey([path], [LeftOut(path + name, IN_PRODUCT, reason) for name in strays])
 
 
 def find_scenes(root: Path) -> Iterator[Path]:
@@ -79,13 +96,13 @@ def scene_files(files: Collection[str]) -> list[str]:
 def is_scene_file(path: Path) -> bool:
     """The survey's verdict on one file, without listing a folder that may hold 100,000."""
     folder = str(path.parent)
-    return exclusion_of(path.name, lambda other: os.path.isfile(f"{folder}/{other}")) is None  # noqa: PTH113
+    return exclusion_of(path.name, lambda other: file_type_of(f"{folder}/{other}") == stat.S_IFREG) is None
 
 
 def is_product_folder(folder: Path) -> bool:
     """Whether the folder as a whole is one scene. False if it cannot be listed."""
     try:
-        return family_of(contents_of(folder)) is not None
+        return family_of(glance_at(folder)) is not None
     except OSError:
         return False
 
@@ -95,7 +112,8 @@ def is_dimap_data(folder: Path) -> bool:
     if (header := dimap_header_name(folder.name)) is None:
         return False
     try:
-        return folder.with_name(header).is_file() or _holds_dimap_bands(contents_of(folder))
+        is_beside = file_type_of(f"{folder.parent}/{header}") == stat.S_IFREG
+        return is_beside or _holds_dimap_bands(glance_at(folder))
     except OSError:
         return False
 
@@ -169,7 +187,7 @@ def sidecars(path: Path) -> dict[str, Path]:
     for kind, candidates in sidecar_names(path.name).items():
         for name in candidates:
             candidate = f"{path.parent}/{name}"
-            if os.path.isfile(candidate) and not os.path.islink(candidate):  # noqa: PTH113, PTH114
+            if file_type_of(candidate) == stat.S_IFREG:
                 found[kind] = Path(candidate)
                 break
     return found
@@ -209,8 +227,9 @@ def _sort_folder(parent: Contents, name: str, path: str, found: Survey) -> list[
         return []
     if (header := dimap_header_name(name)) and _holds_dimap_bands(folder):
         found.left_out.append(LeftOut(path, "sidecar", f"BEAM-DIMAP bands without their {header}"))
-    elif family_of(folder):
-        found.scenes.append(path)
+    elif product := survey_product(folder, path):
+        found.scenes += product.scenes
+        found.left_out += product.left_out
     else:
         return [(path, folder)]
     return []

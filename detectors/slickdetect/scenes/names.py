@@ -9,6 +9,7 @@ from slickdetect.options import Units
 CO_POLARISED = ("VV", "HH")
 HYP3 = re.compile(r"_RTC\d\d_[A-Z]_(?P<level>[gs])(?P<units>[pda])[a-z]{4}_[0-9A-F]{4}")
 OPERA = re.compile(r"OPERA_L2_RTC-S1")
+ZARR = "a Zarr store, which is not supported: use the SAFE product, or export a GeoTIFF"
 UNUSABLE_KINDS = {
     "SLC": COMPLEX_PRODUCT,
     "RAW": "a RAW (level 0) product, which holds no image: use the GRD product",
@@ -55,6 +56,8 @@ def co_polarised_name(name: str) -> str:
 
 def unusable_kind(name: str) -> str | None:
     """Why a product of this name cannot be searched, if it cannot."""
+    if name.lower().endswith((".zarr", ".zarr.zip")):
+        return ZARR
     found = _UNUSABLE_NAME.match(name)
     return UNUSABLE_KINDS[found[1] or "SLC"] if found else None
 

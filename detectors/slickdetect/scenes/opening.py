@@ -33,6 +33,10 @@ def open_scene(path: Path, options: DetectionOptions, scratch: Path) -> Scene:
     Raises SceneError, or IncompleteSceneError if what is missing may still arrive.
     """
     try:
+        if path.is_dir() and discovery.is_dimap_data(path):
+            raise SceneError(
+                f"the bands of a BEAM-DIMAP product: give {discovery.dimap_header_name(path.name)}"
+            )
         if path.is_dir():
             scene = _open_product(contents_of(path), Folder(path), options, scratch)
         else:
@@ -107,14 +111,15 @@ def _open_zip(archive: Zip, options: DetectionOptions, scratch: Path, zip_depth:
 def _only_scene_in(archive: Zip) -> str:
     """By the inbox's own rules. A product folder ends in a slash, or is "" for the whole zip."""
     top = contents_among(archive.sizes, "")
-    if family_of(top):
-        return ""
-    survey = discovery.survey(top)
+    survey = discovery.survey_product(top) or discovery.survey(top)
     # Archives come with notes of many kinds, which count only if there is nothing better.
-    found = [name for name in survey.scenes if _SCENE_ENDING.search(name) or archive.is_image(name)]
+    found = [
+        name for name in survey.scenes if not name or _SCENE_ENDING.search(name) or archive.is_image(name)
+    ]
     stems = {posixpath.splitext(name)[0] for name in found if not _is_picture(name)}
     found = [name for name in found if not (_is_picture(name) and posixpath.splitext(name)[0] in stems)]
     found = found or survey.scenes
+    found += [each.name for each in survey.left_out if each.rule == discovery.IN_PRODUCT]
     if len(found) > 1:
         listed = ", ".join(repr(name[-60:]) for name in found[:3]) + (", ..." if len(found) > 3 else "")
         raise SceneError(f"the zip holds {len(found)} scenes ({listed}): unzip it")

@@ -33,7 +33,7 @@ _AWS_DRAFT = re.compile(r"\.(tiff?|zip|xml|safe|json|png|jpe?g|[en][12])\.[0-9a-
 _DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _CDSETOOL_DRAFT = re.compile(r"[^_]____[a-z0-9_]{8}$")
 _SIDECAR_SUFFIXES = {
-    *("xml", "xsd", "json", "txt", "md", "log", "pdf", "csv", "par", "xemt"),
+    *("xml", "xsd", "json", "txt", "md", "log", "pdf", "csv", "par", "xemt", "hdr"),
     *("geojson", "kml", "kmz", "shp", "shx", "dbf", "cpg", "qml", "prj", "ovr", "msk", "aux", "rrd"),
     *("md5", "md5sum", "sha1", "sha256", "done"),
     *("wld", "tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "jpgw", "jpegw"),

@@ -294,7 +294,9 @@ def test_a_second_page_is_refused_but_overviews_and_masks_are_not(tmp_path, open
 
 
 @pytest.mark.parametrize("names", [("VV", "VV"), ("HH_may", "HH_june"), ("0_VV", "1_VV"), ()])
-@pytest.mark.parametrize("stored", [np.asarray, decibels, counts])
+@pytest.mark.parametrize(
+    "stored", [np.asarray, decibels, counts, lambda power: (100 * decibels(power)).astype("i2")]
+)
 def test_two_bands_that_are_each_a_scene_are_refused(tmp_path, opened, names, stored):
     stack = stored(np.stack([sea(depth_db=0), POWER]))
     with pytest.raises(SceneError, match="save each as a file of its own"):

@@ -126,8 +126,11 @@ def test_what_is_left_out_names_its_rule(tmp_path):
         "export.tif.1f2e3d4c": "temporary",
         ".cache/": "temporary",
         "lone.data/": "sidecar",
+        "x.SAFE/export.tif": "in_product",
     }
     scenes = ["b_VV.tif", "export.tif.20270102", "gulf.tif", "gulf_area.tif", "my.data/c.tif", "p.dim"]
+    (tmp_path / "x.SAFE").mkdir()
+    (tmp_path / "x.SAFE/manifest.safe").touch()
     parts = [
         "gulf.tfw",
         "gulf.tif.aux.xml",
@@ -136,7 +139,10 @@ def test_what_is_left_out_names_its_rule(tmp_path):
         ".cache/a.tif",
         "lone.data/VV.hdr",
     ]
-    assert found(tmp_path, [*scenes, *parts, *(name for name in expected if name[-1] != "/")]) == scenes
+    assert found(tmp_path, [*scenes, *parts, *(name for name in expected if name[-1] != "/")]) == [
+        *scenes,
+        "x.SAFE",
+    ]
     assert {each.name: each.rule for each in survey_folder(tmp_path).left_out} == expected
 
 
@@ -146,7 +152,7 @@ _FOLDERS = ["", "", "sub/", "a.data/", "x.SAFE/", "x.tmp/", "t/IMAGEDATA/", "t/"
 
 
 @given(st.sets(st.tuples(*map(st.sampled_from, (_FOLDERS, _STEMS, _SUFFIXES))).map("".join), max_size=40))
-def test_every_file_is_part_of_a_scene_or_left_out_and_never_both(names):
+def test_every_file_is_part_of_a_scene_or_left_out(names):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         found(root, names)
@@ -158,7 +164,8 @@ def test_every_file_is_part_of_a_scene_or_left_out_and_never_both(names):
         for name in names:
             is_part = root / name in members or name.startswith(tuple(parts))
             is_listed = name in listed or name.startswith(tuple(each for each in listed if each[-1] == "/"))
-            assert is_part != is_listed, name
+            assert is_part or is_listed, name
+            assert not (is_listed and root / name in members and "/" not in name), name
 
 
 def test_a_folder_that_cannot_be_entered_is_listed_and_fails_visibly():

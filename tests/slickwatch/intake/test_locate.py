@@ -45,3 +45,16 @@ def test_links_and_pipes_are_not_scenes(tmp_path):
     assert {scene_of(tmp_path, name) for name in ("link.tif", "folder/a.tif", "pipe.tif", "absent.tif")} == {
         None
     }
+
+
+def test_a_chunk_among_hundreds_belongs_to_its_store(tmp_path):
+    (tmp_path / "store").mkdir()
+    for name in (".zarray", *(f"0.{chunk}" for chunk in range(900))):
+        (tmp_path / "store" / name).touch()
+    assert scene_of(tmp_path, "store/0.7") == "store"
+
+
+def test_a_link_hides_no_file_beside_it(tmp_path):
+    (tmp_path / "a_VH.tif").touch()
+    (tmp_path / "a_VV.tif").symlink_to(tmp_path / "a_VH.tif")
+    assert [path.name for path in find_scenes(tmp_path)] == [scene_of(tmp_path, "a_VH.tif")] == ["a_VH.tif"]

@@ -9,7 +9,8 @@ from rasterio.enums import ColorInterp
 from slickdetect.errors import SceneError
 from slickdetect.geo.datasets import Dataset
 from slickdetect.scenes import names
-from slickdetect.scenes.raster import Pixels, Raster, sample_values
+from slickdetect.scenes.raster import Raster, sample_values
+from slickdetect.scenes.readers.values import db_factor, is_smooth
 
 _NOT_RADAR = re.compile(r"angle|incidence|mask|elevation|latitude|longitude", re.IGNORECASE)
 # Bands whose names differ only in these words are one acquisition. The earlier word is preferred.
@@ -90,12 +91,6 @@ def cross_polarised_only() -> SceneError:
     )
 
 
-def is_smooth(values: Pixels) -> bool:
-    """Whether neighbouring values are positive and lack speckle, as angles and masks do."""
-    median = float(np.median(values))
-    return bool(median > 0 and np.median(np.abs(np.diff(values))) < 0.01 * median)
-
-
 def _brightest(dataset: Dataset, rasters: list[Raster]) -> Raster:
     """The co-polarised one of a pair. Raises SceneError where another band may be a scene too."""
     levels: list[tuple[float, Raster]] = []
@@ -105,6 +100,7 @@ def _brightest(dataset: Dataset, rasters: list[Raster]) -> Raster:
         )
         if values.size > 1 and not is_smooth(values):
             level = float(np.median(values))
+            level /= db_factor(values) if level < 0 else 1
             if not any(level == other and _are_equal(dataset, raster, each) for other, each in levels):
                 levels.append((level, raster))
     levels.sort(key=lambda each: -each[0])

@@ -31,6 +31,13 @@ _ENVI_TYPES = {"uint8": 1, "int16": 2, "int32": 3, "float32": 4, "float64": 5, "
 
 def open_dimap(header: Element, data: Package, options: DetectionOptions, scratch: Path) -> Scene:
     """From the parsed .dim file, and the .data folder beside it."""
+    try:
+        return _open(header, data, options, scratch)
+    except SceneError as error:
+        raise type(error)(f"BEAM-DIMAP: {error}") from error
+
+
+def _open(header: Element, data: Package, options: DetectionOptions, scratch: Path) -> Scene:
     stored = [
         band for band in header.iterfind("*/Spectral_Band_Info") if band.findtext("VIRTUAL_BAND") != "true"
     ]
@@ -72,24 +79,24 @@ def _info(band: Element) -> BandInfo:
 
 def _choose(infos: list[BandInfo]) -> int:
     if any(info.unit in ("real", "imaginary") for info in infos):
-        raise SceneError(f"BEAM-DIMAP of {COMPLEX_PRODUCT}")
+        raise SceneError(COMPLEX_PRODUCT)
     if not infos:
-        raise SceneError("the BEAM-DIMAP product stores no band")
+        raise SceneError("the product stores no band")
     if (index := named_band(infos)) is not None:
         return index
     candidates = unnamed_candidates(infos)
     if len(candidates) > 1:
-        raise SceneError("no band of the BEAM-DIMAP product is named VV or HH: export the one to search")
+        raise SceneError("no band is named VV or HH: export the one to search")
     return candidates[0]
 
 
 def _stored_type(data: Package, stem: str, data_type: str, count: int) -> np.dtype[np.generic]:
     """The type of the values in a raw file, once that is whole. SNAP writes big-endian."""
     if data_type not in _ENVI_TYPES:
-        raise SceneError(f"the BEAM-DIMAP band {stem} has the type {data_type}, which is not supported")
+        raise SceneError(f"the band {stem} has the type {data_type}, which is not supported")
     name, whole = data.require(f"{stem}.img"), count * np.dtype(data_type).itemsize
     if data.sizes[name] < whole:
-        raise data.incomplete(f"BEAM-DIMAP's {name} has {data.sizes[name]:,} of {whole:,} bytes")
+        raise data.incomplete(f"{name} has {data.sizes[name]:,} of {whole:,} bytes")
     envi = data.read(f"{stem}.hdr") if f"{stem}.hdr" in data.sizes else b""
     return np.dtype(data_type).newbyteorder("<" if re.search(rb"byte order\s*=\s*0", envi) else ">")
 

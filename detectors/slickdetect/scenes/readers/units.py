@@ -12,13 +12,11 @@ from slickdetect.options import Units
 from slickdetect.scenes import names
 from slickdetect.scenes.raster import FILL_DB, Pixels, Raster, palette_greys, sample_values
 from slickdetect.scenes.readers.bands import BandInfo
+from slickdetect.scenes.readers.values import are_angles, db_factor
 
 # The Copernicus Browser's layers, as its downloads are named.
 _DISPLAY_LAYER = re.compile(r"[_ ]-[_ ]decibel[_ ](gamma|sigma)0", re.IGNORECASE)
 _RAW_LAYER = re.compile(r"[_ ]\(Raw\)", re.IGNORECASE)
-# In dB, no sea is darker than this, and even single-look speckle differs less from one pixel to the next.
-_DARKEST_SEA_DB, _MOST_SPECKLE_DB = -45.0, 7.0
-_DB_FACTORS = (1, 10, 100, 1000, 10_000)
 _LEAST_SEA_STEPS = 4  # of an integer scale of power; with fewer, oil rounds to nothing
 
 
@@ -44,7 +42,7 @@ def read_units(
     is_physical = reading.units == Units.DB or (
         reading.units in (Units.POWER, Units.AMPLITUDE) and not reading.guess
     )
-    if reading.units == Units.DB and (factor := _db_factor(values)) > 1:
+    if reading.units == Units.DB and (factor := db_factor(values)) > 1:
         guess = f"Values were taken as dB times {factor}, because they lie too low or too far apart for dB."
         raster = replace(raster, scale=raster.scale / factor, offset=raster.offset / factor)
         if raster.fill is None and dataset.dtypes[0] == "int16":
@@ -91,7 +89,7 @@ def _guess(dataset: Dataset, raster: Raster, info: BandInfo, values: Pixels, usu
     if values.size and np.median(values) < 0:
         guess = None if stated == Units.DB else "Values were taken as dB, because most are negative."
         return Reading(raster, Units.DB, guess)
-    if _are_angles(values):
+    if are_angles(values):
         raise SceneError(
             "the image holds no radar pixels: its values lack speckle, and look like incidence angles"
         )
@@ -102,22 +100,6 @@ def _guess(dataset: Dataset, raster: Raster, info: BandInfo, values: Pixels, usu
     if "int" in stored and not is_scaled:
         return Reading(raster, Units.COUNTS, "Integer values were taken as uncalibrated amplitude counts.")
     return Reading(raster, Units.POWER, "Values were taken as linear power; they could be amplitude.")
-
-
-def _are_angles(values: Pixels) -> bool:
-    return values.size > 20 and 10 < values.min() < values.max() < 70 and _speckle(values) < 0.02
-
-
-def _db_factor(values: Pixels) -> int:
-    """The least power of ten that brings the values within what a radar measures."""
-    if values.size < 2:
-        return 1
-    least = max(float(np.median(values)) / _DARKEST_SEA_DB, _speckle(values) / _MOST_SPECKLE_DB)
-    return next((factor for factor in _DB_FACTORS if factor >= least), 1)
-
-
-def _speckle(values: Pixels) -> float:
-    return float(np.median(np.abs(np.diff(values))))
 
 
 def _check_setting(units: Units, values: Pixels) -> None:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from slickdetect.errors import SceneError
 from slickdetect.options import DetectionOptions
+from slickdetect.scenes import names
 from slickdetect.scenes.readers.packages import Package
 from slickdetect.scenes.scene import Scene
 
 
 def refuse_zarr(_package: Package, _options: DetectionOptions, _scratch: Path) -> Scene:
     """Always raises SceneError."""
-    raise SceneError("a Zarr store, which is not supported: use the SAFE product, or export a GeoTIFF")
+    raise SceneError(names.ZARR)
