@@ -104,6 +104,9 @@ def _delete_scene(path: Path, fingerprint: bytes, companions: list[Path]) -> boo
         else:
             for member in [member for each in (*companions, path) for member in scene_members(each)]:
                 member.unlink(missing_ok=True)
+            bands = path.with_suffix(".data")
+            if path.suffix == ".dim" and bands.is_dir() and not bands.is_symlink():
+                shutil.rmtree(bands)  # BEAM-DIMAP's other bands are no members.
     except OSError as error:
         log.warning("cannot delete an old scene", name=printable(str(path)), reason=error.strerror)
         return False

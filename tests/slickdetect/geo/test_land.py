@@ -50,6 +50,7 @@ def write_polygon(path, polygon):
         (5.55, 52.45, True),  # Flevoland, reclaimed from it
         (-51.3, -31.1, False),  # the Patos Lagoon
         (3.47, 6.51, False),  # the Lagos Lagoon
+        (85.37, 19.75, False),  # Chilika Lake
         (60.0, 44.7, True),  # the dry bed of the Aral Sea
     ],
 )
