@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: slickwatch reports a problem. `slickwatch status` names it.
 
+      - alert: SlickwatchRouteFailing
+        expr: slickwatch_route_failing == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The route {{ $labels.route }} cannot deliver, so someone is not being told. `slickwatch status` says why.
+
       - alert: SlickwatchFeedSilent
         expr: slickwatch_last_scene_age_seconds > 24 * 3600
         labels: {severity: critical}

@@ -24,4 +24,8 @@ class ClusterError(SlickError):
 
 
 class DeliveryError(SlickError):
-    """A webhook or command did not take a message."""
+    """A destination did not take a message. A refusal may be of this message alone."""
+
+    def __init__(self, text: str, *, is_refusal: bool = False) -> None:
+        super().__init__(text)
+        self.is_refusal = is_refusal

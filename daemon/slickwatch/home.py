@@ -47,6 +47,10 @@ class Home:
         return self.root / ".scratch"
 
     @property
+    def forwarders(self) -> Path:
+        return self.root / ".forwarders"
+
+    @property
     def keys(self) -> Path:
         return self.root / "keys"
 

@@ -1,6 +1,7 @@
 """Hands messages to a webhook or a command, and says whether they were taken."""
 
 import base64
+import errno
 import os
 import shlex
 import shutil
@@ -16,9 +17,9 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import orjson
 
 from slickdetect.errors import UsageError
+from slickwatch.alerts.retries import ANSWER_S, is_refusal
 from slickwatch.errors import DeliveryError
 
-_WEBHOOK_S = 30
 _COMMAND_S = 120
 
 
@@ -61,11 +62,12 @@ class Webhook:
     def deliver(self, document: dict[str, Any]) -> None:
         try:
             self._opener.open(
-                Request(self._url, orjson.dumps(document), self._headers), timeout=_WEBHOOK_S
+                Request(self._url, orjson.dumps(document), self._headers), timeout=ANSWER_S
             ).close()
         except HTTPError as error:
             error.close()
-            raise DeliveryError(f"the webhook at {self._host} answered {error.code} {error.reason}") from None
+            answer = f"the webhook at {self._host} answered {error.code} {error.reason}"
+            raise DeliveryError(answer, is_refusal=is_refusal(error.code)) from None
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise DeliveryError(f"the webhook at {self._host} did not answer: {cause}") from None
@@ -91,12 +93,14 @@ class Command:
                 self._words, stdin=subprocess.PIPE, stdout=sys.stderr, env=variables, process_group=0
             )
         except OSError as error:
-            raise DeliveryError(f"{program} cannot be run: {error.strerror}") from None
+            raise DeliveryError(
+                f"{program} cannot be run: {error.strerror}", is_refusal=error.errno == errno.E2BIG
+            ) from None
         with process:
             try:
                 process.communicate(orjson.dumps(document) + b"\n", _COMMAND_S)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-                raise DeliveryError(f"{program} did not end within {_COMMAND_S} s") from None
+                raise DeliveryError(f"{program} did not end within {_COMMAND_S} s", is_refusal=True) from None
         if process.returncode:
-            raise DeliveryError(f"{program} ended with code {process.returncode}")
+            raise DeliveryError(f"{program} ended with code {process.returncode}", is_refusal=True)

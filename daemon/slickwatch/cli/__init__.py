@@ -22,6 +22,7 @@ _MODULES = {
     "status": "status",
     "retry": "retry",
     "reprocess": "retry",
+    "backfill": "backfill",
     "check": "upkeep",
     "prune": "upkeep",
     "backup": "upkeep",
@@ -31,12 +32,13 @@ _MODULES = {
     "theta": "theta",
     "evaluate": "evaluate",
     "paper": "paper",
+    "notify": "notify",
     "keys": "keys",
     "labels": "labels",
     "models": "models",
     "pixels": "pixels",
 }
-_GROUPS = ("keys", "labels", "models", "pixels")
+_GROUPS = ("notify", "keys", "labels", "models", "pixels")
 
 
 def _print_version(is_asked: bool) -> None:

@@ -9,6 +9,32 @@ from slickwatch.text import counted
 _MOST_REGIONS = 10
 
 
+def describe_message(topic: str, body: dict[str, Any]) -> str:
+    """A message of the feed for people."""
+    match topic:
+        case "alert":
+            return describe_report(body)
+        case "scene" if body["state"] == "failed":
+            line = f"{body['name']} could not be searched: {body['reason']}"
+        case "scene":
+            ending = body.get("outcome") or body["state"]
+            line = f"scene  {body['name']}: {ending.replace('_', ' ')}"
+            line += f"; {body['reason']}" if body["reason"] else ""
+        case "review":
+            said = f"judged {body['verdict']}" if body["verdict"] else "verdict taken back"
+            line = (
+                f"review {body['scene_name']}: {body['region_id'] or body['origin']} {said} by {body['who']}"
+            )
+            line += f"; {body['note']}" if body["note"] else ""
+        case "heartbeat":
+            line = "; ".join(
+                [f"heartbeat {body['time']}: {body['health']['state']}", *body["health"]["problems"]]
+            )
+        case _:
+            line = f"{topic} of report {body['report_id']}"
+    return printable(line)
+
+
 def describe_report(report: dict[str, Any]) -> str:
     """A report in a few lines for people."""
     scene, features = report["scene"], report["features"]

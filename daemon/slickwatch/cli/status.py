@@ -105,6 +105,12 @@ def _lines(found: dict[str, Any]) -> list[str]:
         lines.append(f"Outcomes  {', '.join(ended)}")
     if current.get("last_searched_at"):
         lines.append(f"Last one  searched at {_to_seconds(current['last_searched_at'])}")
+    for route in current.get("routes", []):
+        last = route["last_success_at"]
+        delivered = f"last delivered at {_to_seconds(last)}" if last else "has delivered nothing yet"
+        lines.append(
+            f"Route     {route['name']}: {delivered}; {route['waiting']:,} waiting, {route['stuck']:,} stuck"
+        )
     lines += ["", "Settings"]
     for name, setting in found["settings"].items():
         value = "-" if setting["value"] is None else str(setting["value"])

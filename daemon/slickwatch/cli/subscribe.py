@@ -1,10 +1,9 @@
 """`slickwatch subscribe`."""
 
 import os
-import re
 import time
-from contextlib import suppress
-from hashlib import blake2b
+from contextlib import ExitStack, suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,24 +12,34 @@ import typer
 from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
 from slickwatch.cli import flags
-from slickwatch.cli.describe import describe_report
+from slickwatch.cli.describe import describe_message
 from slickwatch.cli.terminal import print_line, stop_requests, tell
-from slickwatch.errors import DeliveryError
 from slickwatch.home import Home
 from slickwatch.settings import Settings, load_settings
 from slickwatch.text import iso_time
 
 if TYPE_CHECKING:
+    from slickwatch.alerts.forwarder import Forwarder
     from slickwatch.alerts.forwarding import Destination
     from slickwatch.alerts.subscriber import Message
 
-_FIRST_WAIT_S, _LONGEST_WAIT_S = 0.5, 60.0
+
+class Topic(StrEnum):
+    ALERT = "alert"
+    SCENE = "scene"
+    REVIEW = "review"
+    UPDATE = "update"
+    HEARTBEAT = "heartbeat"
 
 
 def subscribe(
     context: typer.Context,
     publish: flags.Publish = None,
     replay: flags.Replay = None,
+    topic: Annotated[
+        list[Topic] | None,
+        typer.Option(case_sensitive=False, help="What to print and forward. Repeat it. Default: alert."),
+    ] = None,
     from_start: Annotated[
         bool,
         typer.Option("--from-start", help="Begin with the oldest stored alert, whatever the cursor says."),
@@ -41,7 +50,7 @@ def subscribe(
             metavar="FILE", help="Where to keep its place. Default: under ~/.local/state/slickwatch."
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each alert as one line of JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each message as one line of JSON.")] = False,
     home: flags.Home = None,
     key: Annotated[
         Path | None,
@@ -69,41 +78,50 @@ def subscribe(
     """
     signals = stop_requests()
 
+    from slickwatch.alerts.default_cursor import aside_of, default_cursor
+    from slickwatch.alerts.forwarder import Forwarder, StoppedError
     from slickwatch.alerts.subscriber import Subscriber
 
     settings = load_settings(context.params)
-    output = _Output(as_json, _destination(webhook, header, command), signals)
-    subscriber = Subscriber(
-        settings.publish,
-        settings.replay,
-        cursor=cursor or _default_cursor(settings.replay, webhook, command),
-        from_start=from_start,
-        topics=("alert", "scene"),
-        on_notice=output.notice,
-        key=key or _key_of_home(settings),
-    )
-    with suppress(_StoppedError), subscriber:
+    topics, destination = set(topic or [Topic.ALERT]), _destination(webhook, header, command)
+    with suppress(StoppedError), ExitStack() as stack:
+        cursor = cursor or stack.enter_context(
+            default_cursor(settings.replay, topics, webhook or command, as_json=as_json)
+        )
+        note = settings.home and Home(settings.home).forwarders / cursor.name
+        forwarder = None
+        if destination:
+            forwarder = Forwarder(destination, aside_of(cursor), note, tell, lambda: bool(signals))
+        output = _Output(topics, as_json, forwarder)
+        subscriber = Subscriber(
+            settings.publish,
+            settings.replay,
+            cursor=cursor,
+            from_start=from_start,
+            topics={*topics, Topic.SCENE},
+            on_notice=output.notice,
+            key=key or _key_of_home(settings),
+        )
+        stack.enter_context(subscriber)
         # A signal only sets a flag, so it never comes between printing an alert and saving the cursor.
         while not signals:
             for message in subscriber.messages(timeout_s=0.25):
                 output.message(message)
-
-
-class _StoppedError(Exception):
-    """Leaves the subscriber's block without moving the cursor past an undelivered message."""
+            if forwarder:
+                forwarder.try_again()
 
 
 class _Output:
-    def __init__(self, as_json: bool, destination: "Destination | None", signals: list[int]) -> None:
-        self._as_json, self._destination, self._signals = as_json, destination, signals
+    def __init__(self, topics: set[Topic], as_json: bool, forwarder: "Forwarder | None") -> None:
+        self._topics, self._as_json, self._forwarder = topics, as_json, forwarder
 
     def message(self, message: "Message") -> None:
-        if message.topic == "alert":
-            if self._destination:
-                self._forward("alert", describe_report(message.body), message.body)
-            print_line(message.payload if self._as_json else describe_report(message.body).encode())
-        elif message.body["state"] == "failed":
-            text = printable(f"{message.body['name']} could not be searched: {message.body['reason']}")
+        if message.topic in self._topics:
+            if self._forwarder:
+                self._forward(message.topic, describe_message(message.topic, message.body), message.body)
+            print_line(self._line(message))
+        elif Topic.ALERT in self._topics and _is_live_failure(message.body):
+            text = describe_message("scene", message.body)
             self._forward("scene", text, message.body)
             tell(text)
 
@@ -114,19 +132,20 @@ class _Output:
         if not text.startswith(MENDED_GAP):
             self._forward("notice", printable(text), {"time": iso_time(time.time())})
 
+    def _line(self, message: "Message") -> bytes:
+        if not self._as_json:
+            return describe_message(message.topic, message.body).encode()
+        if self._topics == {Topic.ALERT}:
+            return message.payload
+        return b'{"topic":"%s",%s' % (message.topic.encode(), message.payload[1:])
+
     def _forward(self, topic: str, text: str, members: dict[str, Any]) -> None:
-        wait_s = _FIRST_WAIT_S
-        while self._destination:
-            if self._signals:
-                raise _StoppedError
-            try:
-                self._destination.deliver({"topic": topic, "text": text, **members})
-                return
-            except DeliveryError as error:
-                tell(f"{error}; trying again in {wait_s:g} s")
-            again_at, wait_s = time.monotonic() + wait_s, min(2 * wait_s, _LONGEST_WAIT_S)
-            while not self._signals and time.monotonic() < again_at:
-                time.sleep(0.1)
+        if self._forwarder:
+            self._forwarder.forward({"topic": topic, "text": text, **members})
+
+
+def _is_live_failure(scene: dict[str, Any]) -> bool:
+    return scene["state"] == "failed" and not scene.get("backfill")
 
 
 def _destination(webhook: str | None, header: str | None, command: str | None) -> "Destination | None":
@@ -144,12 +163,3 @@ def _key_of_home(settings: Settings) -> Path | None:
 
     own_file = settings.home and Keys(Home(settings.home).keys).own_file
     return own_file if own_file and os.path.lexists(own_file) else None
-
-
-def _default_cursor(replay: str, webhook: str | None, command: str | None) -> Path:
-    """Each destination has its own, or a glance in a terminal would take alerts from a webhook."""
-    name = re.sub(r"[^A-Za-z0-9.]+", "-", replay)
-    if destination := webhook or command:
-        name += f"-{blake2b(os.fsencode(destination), digest_size=6).hexdigest()}"
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-    return state / "slickwatch" / f"{name}.cursor"

@@ -12,7 +12,8 @@ from slickdetect.errors import UsageError
 from slickwatch.cli import flags
 from slickwatch.cli.terminal import tell
 from slickwatch.home import Home
-from slickwatch.settings import FILE_NAME, Source, load_settings
+from slickwatch.settings import FILE_NAME, Settings, Source, load_settings
+from slickwatch.settings.routes import Route
 from slickwatch.text import counted
 
 
@@ -25,7 +26,7 @@ def check(
 ) -> None:
     """Check a settings file and all that it names, as this user, without changing anything.
 
-    Exits with 0 if the service would accept it, and otherwise with 2 and the reason.
+    Exits with 0 if the service could use all of it, and otherwise with 2 and the reason.
     """
     if file and not file.is_file():
         raise UsageError(f"there is no file {file}")
@@ -45,14 +46,27 @@ def check(
     _, own_key = checked_keys(settings, found)
     check_token(settings)
     in_force = InForce(settings, {})
+    routes = [_checked_route(route, settings) for route in settings.routes]
     if in_force.mute_problem:
         tell(in_force.mute_problem)
     detector = in_force.detector
     for name, setting in settings.described().items():
         if setting["source"] != Source.DEFAULT:
             print(printable(f"  {name:<19} {setting['value']} ({setting['source']})"))
+    for line in routes:
+        print(printable(line))
     sockets = "encrypted" if own_key else "not encrypted"
     print(f"Usable: model {detector.model.name}, theta {detector.theta:.4g}, sockets {sockets}.")
+
+
+def _checked_route(route: Route, settings: Settings) -> str:
+    """It sends nothing: `notify test` does."""
+    from slickwatch.notify.checks import check_zones, destination_of
+
+    service = destination_of(route, Home.of(settings)).service_name
+    check_zones(route, settings)
+    digest = f", in a digest at {route.digest} UTC" if route.digest else ""
+    return f"  {'route':<19} {route.name}: {service}, on {', '.join(route.on) or 'nothing'}{digest}"
 
 
 def prune(

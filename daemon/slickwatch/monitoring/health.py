@@ -7,6 +7,7 @@ from typing import Any
 
 from slickwatch.errors import StoreError
 from slickwatch.home import Home
+from slickwatch.monitoring.routes import route_states
 from slickwatch.store import Store
 from slickwatch.store.scenes import State
 from slickwatch.text import counted, iso_time
@@ -24,6 +25,7 @@ def workload(store: Store) -> dict[str, Any]:
         "done_last_day": store.scenes.count(State.DONE, after=since),
         "failed_last_day": store.scenes.count(State.FAILED, after=since),
         "last_searched_at": iso_time(last_searched_at) if last_searched_at else None,
+        "routes": route_states(store),
     }
 
 

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from prometheus_client import generate_latest
@@ -42,6 +43,7 @@ class _Metrics(Collector):
         yield _gauge("disk_free_bytes", "Free space on the home's disk", disk.free)
         yield _gauge("disk_size_bytes", "Size of the home's disk", disk.total)
         yield from self._stored()
+        yield from _routes(current.get("routes", []))
         if running:
             yield from _in_force(current)
             yield from _since_start(Tally(**running["tally"]))
@@ -66,6 +68,24 @@ def _in_force(current: dict[str, Any]) -> Iterator[Metric]:
     model = GaugeMetricFamily("slickwatch_model_info", "The model in force", labels=["id", "name"])
     model.add_metric([current["model"]["id"], current["model"]["name"]], 1)
     yield model
+
+
+def _routes(routes: list[dict[str, Any]]) -> Iterator[Metric]:
+    def family(name: str, meaning: str, values: dict[str, float]) -> Metric:
+        gauges = GaugeMetricFamily(f"slickwatch_{name}", meaning, labels=["route"])
+        for route, value in values.items():
+            gauges.add_metric([route], value)
+        return gauges
+
+    yield family("route_waiting", "Messages not yet delivered", {r["name"]: r["waiting"] for r in routes})
+    yield family("route_stuck", "Messages that keep failing", {r["name"]: r["stuck"] for r in routes})
+    yield family("route_failing", "Whether it cannot deliver", {r["name"]: bool(r["error"]) for r in routes})
+    successes = {r["name"]: r["last_success_at"] for r in routes if r["last_success_at"]}
+    yield family(
+        "route_last_success_timestamp_seconds",
+        "When it last delivered a message",
+        {name: datetime.fromisoformat(at).timestamp() for name, at in successes.items()},
+    )
 
 
 def _since_start(tally: Tally) -> Iterator[Metric]:

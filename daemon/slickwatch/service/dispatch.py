@@ -5,6 +5,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from slickdetect.common.text import printable
@@ -29,7 +30,10 @@ class Dispatcher:
         pool: Pool,
         in_force: InForce,
         on_outcome: Callable[[Outcome], None],
+        *,
+        only_backfill: bool = False,
     ) -> None:
+        self._only_backfill = only_backfill
         self._store, self._home, self._inbox = store, home, inbox
         self._pool, self._in_force, self._on_outcome = pool, in_force, on_outcome
         self._paused_until = 0.0
@@ -50,7 +54,9 @@ class Dispatcher:
         if any(self._must_be_alone(search.scene) for search in self.running.values()):
             return []
         new_since = max(self._backlog_until, time.time() - 60 * self._in_force.settings.late_after_minutes)
-        queued = self._store.scenes.queued(self._pool.size + len(self._blocked), new_since)
+        queued = self._store.scenes.queued(
+            self._pool.size + len(self._blocked), new_since, only_backfill=self._only_backfill
+        )
         chosen: list[QueuedScene] = []
         # One that was blocked goes last, in case the cause is its own after all.
         for scene in sorted(queued, key=lambda scene: (scene.is_backfill, scene.name in self._blocked)):
@@ -71,7 +77,8 @@ class Dispatcher:
         if scenes:
             self._in_force.refresh(self._store.choices())
         is_only = len(scenes) == 1 and not self.running and self._pool.is_local
-        settings, detector = self._in_force.settings, self._in_force.detector
+        # A job may travel to a cluster, which has no use for the routes' secrets.
+        settings, detector = replace(self._in_force.settings, routes=()), self._in_force.detector
         former_ids = self._store.identities.former_ids() if scenes else {}
         for scene in scenes:
             earlier = self._store.results.of_name(scene.name)

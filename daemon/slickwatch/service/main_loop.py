@@ -16,7 +16,9 @@ from slickwatch.home import Home
 from slickwatch.intake.loop import Intake
 from slickwatch.intake.settling import Gone, Settled, Sighting, Waiting
 from slickwatch.monitoring import health
+from slickwatch.monitoring.routes import stuck_forwarders, stuck_routes
 from slickwatch.monitoring.tally import Tally
+from slickwatch.notify.routing import Routing
 from slickwatch.service.dispatch import Dispatcher
 from slickwatch.service.recording import record
 from slickwatch.service.report_files import Exported, Exporter
@@ -46,10 +48,12 @@ class MainLoop:
         pool: Pool,
         in_force: InForce,
         publisher: Publisher,
+        routing: Routing,
         events: Queue[Event],
     ) -> None:
         self._home, self._store, self._pool = home, store, pool
         self._in_force, self._publisher, self._events = in_force, publisher, events
+        self._routing = routing
         self.intake = Intake(inbox, in_force.settings.settle, store.scenes.fingerprints(), events.put)
         self._dispatcher = Dispatcher(store, home, inbox, pool, in_force, events.put)
         self._sightings = Sightings(store)
@@ -70,6 +74,7 @@ class MainLoop:
         if self._write_problem or not self.intake.has_inbox:
             self._dispatcher.note_outage()
         try:
+            self._routing.follow(self._store, self._in_force.given)
             self._save(take_new_scenes and self.intake.has_inbox)
         except (sqlite3.OperationalError, OSError) as error:
             self._write_problem = f"cannot write to {self._home.root}: {error}"
@@ -107,6 +112,7 @@ class MainLoop:
         saved, self._unsaved, self._write_problem = self._unsaved, [], None
         try:
             self._publisher.send_stored()
+            self._routing.wake()
         finally:
             for event, entry in zip(saved, entries, strict=True):
                 if isinstance(event, Outcome):
@@ -150,9 +156,13 @@ class MainLoop:
             self._in_force.mute_problem,
             self._exporter.problem,
             health.stalled_deliveries(self._store, settings.settle),
+            *self._routing.problems,
+            *stuck_routes(self._store),
+            *stuck_forwarders(self._home),
             health.silent_feed(self._store, self._home, settings.silent_after_hours),
         ]
         verdict = health.verdict(problems, is_starting=self._is_starting)
+        self._routing.health = verdict["problems"]
         if verdict != self._last_verdict:
             self._last_verdict = verdict
             (log.warning if verdict["problems"] else log.info)("health", **verdict)

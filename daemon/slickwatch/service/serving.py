@@ -23,6 +23,7 @@ from slickwatch.alerts.replay import serve_replay
 from slickwatch.alerts.sockets import Listener
 from slickwatch.console.supervisor import console
 from slickwatch.home import Home
+from slickwatch.notify.routing import DRAIN_S, Routing
 from slickwatch.retraining.deployment import withdraw_outdated
 from slickwatch.retraining.schedule import background_jobs
 from slickwatch.service.checks import checked_inbox, checked_keys
@@ -63,13 +64,15 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
         stack.enter_context(console(settings))
         # Not SimpleQueue: its timed wait never ends if a signal comes just as the time runs out.
         events: Queue[Event] = Queue()
-        pool = _start_pool(stack, settings, on_ready=lambda: events.put(None))
-        loop = MainLoop(home, inbox, store, pool, in_force, Publisher(live, store.outbox), events)
+        pool = start_pool(stack, settings, on_ready=lambda: events.put(None))
+        routing = Routing(home)
+        loop = MainLoop(home, inbox, store, pool, in_force, Publisher(live, store.outbox), routing, events)
         threads = [
-            _start_thread(stack, "replay", lambda stopping: serve_replay(replay, home, stopping)),
-            _start_thread(stack, "intake", loop.intake.run),
-            _start_thread(stack, "retention", partial(keep_pruning, home, lambda: in_force.settings)),
-            _start_thread(stack, "checkpoints", partial(keep_checkpointing, home)),
+            start_thread(stack, "replay", lambda stopping: serve_replay(replay, home, stopping)),
+            start_thread(stack, "intake", loop.intake.run),
+            start_thread(stack, "retention", partial(keep_pruning, home, lambda: in_force.settings)),
+            start_thread(stack, "checkpoints", partial(keep_checkpointing, home)),
+            start_thread(stack, "routes", routing.run, patience_s=DRAIN_S + 1),
             *([guard.thread] if guard else []),
         ]
         stack.enter_context(background_jobs(home, lambda: in_force.settings))
@@ -77,6 +80,8 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
         log.info(
             "started", inbox=str(inbox), **addresses, keys=bool(guard), workers=settings.cluster or pool.size
         )
+        with suppress(sqlite3.OperationalError):  # Their library then loads before the first alert.
+            routing.follow(store, in_force.given)
         warm_up()  # This process coordinates a scene that is spread over the pool, and describes it.
         gc.freeze()  # A full collection over the libraries' objects would hold an alert up for 0.1 s.
         systemd.send("READY=1")
@@ -100,7 +105,7 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
     log.info("stopped")
 
 
-def _start_pool(stack: ExitStack, settings: Settings, on_ready: Callable[[], object]) -> Pool:
+def start_pool(stack: ExitStack, settings: Settings, on_ready: Callable[[], object]) -> Pool:
     if settings.cluster:
         from slickwatch.workers.cluster import ClusterPool
 
@@ -112,6 +117,7 @@ def _prepared_store(home: Home, inbox: Path) -> Store:
     try:
         inbox.mkdir(exist_ok=True)
         home.reports.mkdir(exist_ok=True)
+        home.forwarders.mkdir(exist_ok=True)
         home.note_watched_inbox(inbox)
     except OSError as error:
         raise UsageError(f"cannot create {error.filename}: {error.strerror}") from None
@@ -129,10 +135,12 @@ def _clear_unfinished(home: Home, store: Store) -> None:
         raise SlickError(f"cannot write to {home.database}: {error}") from None
 
 
-def _start_thread(stack: ExitStack, name: str, work: Callable[[threading.Event], None]) -> threading.Thread:
+def start_thread(
+    stack: ExitStack, name: str, work: Callable[[threading.Event], None], patience_s: float = 2
+) -> threading.Thread:
     stopping = threading.Event()
     thread = threading.Thread(target=work, args=(stopping,), name=name, daemon=True)
     thread.start()
-    stack.callback(thread.join, 2)
+    stack.callback(thread.join, patience_s)
     stack.callback(stopping.set)
     return thread

@@ -14,6 +14,7 @@ from slickdetect.errors import UsageError
 from slickdetect.learners import DEPLOYABLE
 from slickdetect.options import DetectionOptions, Units
 from slickwatch.settings import values
+from slickwatch.settings.routes import HEADING, Route, read_routes
 
 FILE_NAME = "slickwatch.toml"
 VARIABLE_PREFIX = "SLICKWATCH_"
@@ -53,6 +54,7 @@ class Settings:
     open_feed: bool = _setting(False, values.yes_or_no)
     http: str = _setting("127.0.0.1:5558", values.http_address)
     http_token: str | None = _setting(None, lambda text, _base: text)
+    console_url: str | None = _setting(None, values.web_address)
     theta: float | None = _setting(None, values.number(0, 1))
     model: str | Path | None = _setting(None, values.word_or_path("shrink", "1nn"))
     units: Units | None = _setting(None, values.units)
@@ -72,6 +74,7 @@ class Settings:
     keep_regions_days: float = _setting(90.0, values.number(0, 36_500))
     keep_messages_days: float = _setting(365.0, values.number(0, 36_500))
     keep_scenes_days: float = _setting(0.0, values.number(0, 36_500))
+    routes: tuple[Route, ...] = ()  # Only the file has these, as [[notify]] tables.
     sources: Mapping[str, Source] = field(default_factory=dict)
 
     def source(self, name: str) -> Source:
@@ -160,7 +163,11 @@ def load_settings(
         settings = replace(settings, home=file.absolute().parent)
     if settings.home is None:
         return settings
-    saved = _texts_from(service, Source.FILE) if service else _read_file(file or settings.home / FILE_NAME)
+    if service:
+        saved = _texts_from(service, Source.FILE)
+    else:
+        saved, routes = _read_file(file or settings.home / FILE_NAME)
+        settings = replace(settings, routes=routes)
     free = {name: text for name, text in saved.items() if not settings.is_pinned(name)}
     return settings._overlaid(free, Source.FILE)
 
@@ -184,11 +191,11 @@ def _read_variables(environment: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
-def _read_file(path: Path) -> dict[str, str]:
+def _read_file(path: Path) -> tuple[dict[str, str], tuple[Route, ...]]:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return {}, ()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -196,8 +203,19 @@ def _read_file(path: Path) -> dict[str, str]:
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f'{path} is not valid TOML: {error}; write theta = 0.9 or model = "1nn"') from None
     found = {}
+    routes: tuple[Route, ...] = ()
     for key, value in table.items():
         name = key.lower().replace("-", "_")
+        if name == HEADING:
+            if key != HEADING and (routes or HEADING in table):
+                raise UsageError(f"{path}: spell every route's heading [[{HEADING}]]")
+            try:
+                routes = read_routes(value, PARSERS)
+            except ValueError as error:
+                raise UsageError(f"{path}: {error}") from None
+            continue
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            raise UsageError(f"{path}: unknown heading [[{key}]]; a route starts with [[{HEADING}]]")
         if isinstance(value, dict):
             raise UsageError(f"{path}: settings stand at the top level; remove the heading [{key}]")
         if name == "home":
@@ -211,7 +229,7 @@ def _read_file(path: Path) -> dict[str, str]:
         if not isinstance(value, str | int | float) or (isinstance(value, bool) and name != "open_feed"):
             raise UsageError(f"{path}: {name} must be one number or one quoted text")
         found[name] = str(value)
-    return found
+    return found, routes
 
 
 def _meant(name: str, likeness: float) -> str | None:

@@ -83,6 +83,12 @@ def http_address(text: str, _base: Path) -> str:
     return match[1]
 
 
+def web_address(text: str, _base: Path) -> str:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/-]*)?", text, re.ASCII | re.IGNORECASE):
+        raise ValueError("must be an address such as https://slicks.example.org, with no login or query")
+    return text.rstrip("/")
+
+
 def scheduler_address(text: str, _base: Path) -> str:
     if not re.fullmatch(r"((tcp|tls)://)?[^\s/]+:\d{1,5}", text):
         raise ValueError("must be a Dask scheduler's address such as tls://scheduler:8786")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from slickdetect.common.text import printable
 from slickwatch.text import iso_time
@@ -38,6 +38,13 @@ class QueuedScene:
     @property
     def is_backfill(self) -> bool:
         return is_backfill(self.name)
+
+
+class Backfilled(NamedTuple):
+    state: State
+    fingerprint: bytes | None
+    reason: str | None
+    outcome: str
 
 
 class Scenes:
@@ -125,16 +132,17 @@ class Scenes:
             (time.time(), os.fsencode(name)),
         )
 
-    def queued(self, limit: int, new_since: float) -> list[QueuedScene]:
+    def queued(self, limit: int, new_since: float, *, only_backfill: bool = False) -> list[QueuedScene]:
         """New scenes in order of arrival; the backlog, of which the newest matters most; then backfill."""
         query = """SELECT name, fingerprint, arrived_at, attempts, reason IS NOT NULL, reprocess
                    FROM scenes INDEXED BY queue WHERE state = 'queued' AND"""
         rows: list[sqlite3.Row] = []
-        for part in (
+        parts = (
             "backfill = 0 AND arrived_at >= ?1 ORDER BY arrived_at",
             "backfill = 0 AND arrived_at < ?1 ORDER BY arrived_at DESC",
             "backfill = 1 ORDER BY arrived_at",
-        ):
+        )
+        for part in parts[-1:] if only_backfill else parts:
             rows += self._execute(f"{query} {part} LIMIT ?2", (new_since, limit - len(rows)))
         return [QueuedScene(os.fsdecode(name), *rest) for name, *rest in rows]
 
@@ -163,11 +171,19 @@ class Scenes:
         query = "SELECT name, iif(state = 'waiting', NULL, fingerprint) FROM scenes WHERE NOT backfill"
         return {os.fsdecode(name): fingerprint for name, fingerprint in self._execute(query)}
 
-    def backfilled(self, since: float = 0) -> dict[str, tuple[State, bytes | None, str | None]]:
-        """The state, fingerprint and reason of each backfilled scene that has changed since then."""
-        query = "SELECT name, state, fingerprint, reason FROM scenes WHERE updated_at >= ? AND backfill"
-        rows = self._execute(query, (since,))
-        return {os.fsdecode(row[0]): (State(row[1]), row[2], row[3]) for row in rows}
+    def backfilled(self) -> dict[str, Backfilled]:
+        query = """SELECT name, state, fingerprint, reason, outcome
+                   FROM scenes LEFT JOIN outcomes USING (report_id) WHERE name >= x'2f' AND name < x'30'"""
+        return {
+            os.fsdecode(name): Backfilled(State(state), *rest) for name, state, *rest in self._execute(query)
+        }
+
+    def unfinished_backfill(self) -> set[str]:
+        query = "SELECT name FROM scenes WHERE state IN ('queued', 'running') AND backfill"
+        return {os.fsdecode(name) for (name,) in self._execute(query)}
+
+    def drop_queued_backfill(self) -> int:
+        return self._execute("DELETE FROM scenes WHERE state = 'queued' AND backfill").rowcount
 
     def count(self, state: State, *, after: float = 0, before: float = float("inf")) -> int:
         query = "SELECT count(*) FROM scenes WHERE state = ? AND updated_at > ? AND updated_at < ?"

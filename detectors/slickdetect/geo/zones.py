@@ -28,6 +28,11 @@ class Zones:
             digest.update(name.encode() + b"\0" + shape)
         self.id = digest.hexdigest(16)
 
+    @property
+    def names(self) -> list[str]:
+        """In the file's order, each once."""
+        return list(dict.fromkeys(self._names))
+
     def names_touching(self, geometry: Geometry) -> list[str]:
         """In the file's order, each once."""
         return list(dict.fromkeys(self._names[part] for part in self._parts_touching(geometry)))

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -11,9 +12,11 @@ from slickdetect.errors import UsageError
 from slickwatch.alerts.forwarding import Command, Webhook
 from slickwatch.alerts.keys import Keys
 from slickwatch.errors import DeliveryError
+from slickwatch.monitoring.routes import stuck_forwarders
 from slickwatch.service.child import free_addresses
 from tests.support.outside import webhook
-from tests.support.service import Feed, subscribing, wait_for
+from tests.support.recipients import Hook
+from tests.support.service import Feed, command, subscribing, wait_for
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 NOTICE = {"topic": "notice", "text": "hello"}
@@ -54,6 +57,59 @@ def test_the_cursor_moves_only_after_the_webhook_has_taken_an_alert(tmp_path):
             wait_for(lambda: len(printed()) == 2)
     assert (ids(hook.taken), set(ids(hook.refused))) == (["a", "b", "c"], {"b"})
     assert hook.last_headers["X-Team"] == "north"
+
+
+def test_alerts_that_wait_follow_a_changed_url(tmp_path):
+    with Feed(tmp_path) as feed, webhook() as old, webhook() as new:
+        old.status = 503
+        add_alert(feed, "a")
+        with subscribing(feed, tmp_path, "--from-start", "--webhook", old.url):
+            wait_for(lambda: old.refused)
+        add_alert(feed, "b")
+        with subscribing(feed, tmp_path, "--webhook", new.url):
+            wait_for(lambda: len(ids(new.taken)) == 2)
+    assert ids(new.taken) == ["a", "b"]
+
+
+def test_a_glance_in_a_terminal_takes_no_alert_from_a_program(tmp_path):
+    with Feed(tmp_path) as feed:
+        add_alert(feed, "a")
+        with subscribing(feed, tmp_path, "--from-start") as printed:
+            wait_for(printed)
+        add_alert(feed, "b")
+        plain = command("subscribe", "--publish", feed.publish, "--replay", feed.replay)
+        variables = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
+        with subprocess.Popen(plain, stdout=subprocess.PIPE, env=variables) as glance:
+            assert glance.stdout.readline().startswith(b"ALERT  b")
+            glance.terminate()
+        with subscribing(feed, tmp_path) as printed:
+            assert [alert["id"] for alert in wait_for(printed)] == ["b"]
+
+
+def test_a_refused_alert_holds_up_no_other_and_is_kept_across_a_restart(tmp_path):
+    with Feed(tmp_path) as feed, Hook(lambda document: 413 if document.get("id") == "huge" else 200) as hook:
+        flags = ["--webhook", hook.url.replace("json", "http"), "--home", str(feed.home.root)]
+        add_alert(feed, "huge")
+        add_alert(feed, "small")
+        with subscribing(feed, tmp_path, "--from-start", *flags):
+            wait_for(lambda: ids(hook.taken))
+            (problem,) = stuck_forwarders(feed.home)
+        assert "the alert message for huge is stuck" in problem
+        hook.answer = lambda _document: 200
+        with subscribing(feed, tmp_path, *flags):
+            wait_for(lambda: len(ids(hook.taken)) == 2 and not stuck_forwarders(feed.home))
+    assert ids(hook.taken) == ["small", "huge"]
+
+
+def test_chosen_topics_are_printed_with_their_names(tmp_path):
+    with Feed(tmp_path) as feed:
+        add_alert(feed, "a")
+        feed.add("s", topic="scene", state="done")
+        feed.add("r", topic="review")
+        feed.add("u", topic="update")
+        with subscribing(feed, tmp_path, "--from-start", "--topic", "review", "--topic", "update") as printed:
+            wait_for(lambda: len(printed()) == 2)
+    assert [(each["topic"], each["id"]) for each in printed()] == [("review", "r"), ("update", "u")]
 
 
 def test_a_command_gets_a_message_as_data_until_it_succeeds(tmp_path):

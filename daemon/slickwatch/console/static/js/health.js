@@ -8,6 +8,16 @@ const STATES = {
   starting: "The service is starting its workers.",
 };
 
+function routes(states) {
+  if (!states.length) return card("Routes", h("p.faint", "Nobody is told of alerts by e-mail, chat or pager. Add a [[notify]] route to the settings file."));
+  return card("Routes", table(["Route", "Last delivered", "Waiting", "Stuck"], states.map((route) => [
+    route.name,
+    route.last_success_at ? format.ago(route.last_success_at) : "never",
+    String(route.waiting),
+    route.error ? h("span.chip.alert", { title: route.error }, route.stuck ? String(route.stuck) : "failing") : "0",
+  ])));
+}
+
 export function openHealth(main, signal) {
   let shown = "";
   const leftOut = leftOutCard(signal);
@@ -21,6 +31,7 @@ export function openHealth(main, signal) {
         card("Service", STATES[health.state] && h("p.notice.good", STATES[health.state]),
           health.problems.map((problem) => h("p.notice.bad", problem)),
           h(".figures", figure(last, "last scene searched"), figure(health.workers ?? 0, "workers ready"), figure(unreviewed, "scenes to review"))),
+        routes(health.routes ?? []),
         card("Scenes now", h(".figures", figure(health.waiting, "arriving"), figure(health.queued, "queued"), figure(health.running, "being searched"))),
         card("Last 24 hours", h(".figures", figure(health.done_last_day, "searched"), figure(health.failed_last_day, "failed"))),
         leftOut,

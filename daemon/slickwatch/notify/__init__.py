@@ -1,0 +1,1 @@
+"""Routes: tells people of what the stored feed holds, by e-mail, chat or pager."""

@@ -1,0 +1,152 @@
+"""Words the notices of one event: a slick, a failed scene, a verdict or an update."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from slickdetect.common.wording import region_number
+from slickwatch.notify.notice import Fact, Notice
+from slickwatch.text import Json, counted
+
+_MOST_OTHER_SLICKS = 4
+_FLAGS = {
+    "calm": "The sea is calm here, where look-alikes are common.",
+    "scene_edge": "It reaches the edge of the scene, so it may be larger.",
+}
+
+
+def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: Sequence[Json]) -> Notice:
+    """Of an "alert" or a "possible". It leads with the first feature; `sightings` are of that one."""
+    scene = report["scene"]
+    acquired = [Fact("Acquired", _acquisition(scene))]
+    common = {"kind": kind, "acquired_at": acquired_at(scene), "scene": scene["name"]}
+    if not features:
+        headline = "A scene to look at, with no dark region"
+        return Notice(**common, headline=headline, facts=acquired, page=f"review/{report['id']}")
+    region, others = features[0]["properties"], features[1:]
+    noun = "oil slick" if kind == "alert" else "possible slick"
+    headline = f"{_confidence(region).capitalize()}: {noun}, {area(region['area_km2'])}, {_place(region)}"
+    facts = [
+        _wind(region),
+        _land(region),
+        *([Fact("Zones", zones := ", ".join(region["zones"]), zones)] if region["zones"] else []),
+        *source_facts(region, sightings),
+        Fact("Shape", f"{region['length_km']:.1f} km long and {region['width_km']:.1f} km wide"),
+        *(Fact("Note", _FLAGS[flag]) for flag in region["flags"] if flag in _FLAGS),
+        *(Fact("Assumed", sentence) for sentence in scene["assumptions"]),
+        *_other_slicks(others),
+        *acquired,
+    ]
+    picture = region["picture"] or report["picture"]
+    return Notice(
+        **common,
+        headline=headline + (f" (+{len(others):,} more)" if others else ""),
+        severity="warning" if kind == "alert" else "info",
+        facts=facts,
+        page=f"review/{report['id']}/{region_number(features[0])}",
+        picture=picture and f"{report['id']}/{Path(picture).name}",
+        area_km2=sum(each["properties"]["area_km2"] for each in features),
+    )
+
+
+def source_facts(region: Json, sightings: Sequence[Json]) -> list[Fact]:
+    """Who may have spilled it, and when oil was seen there before. A new kind of evidence goes here."""
+    facts = [Fact("Source", "No ship or platform was seen at its ends")]
+    for target in region["bright_targets"]:
+        if target["likely_source"]:
+            where = f", at {position(target['position'])}" if target["position"] else ""
+            facts = [Fact("Source", f"Likely a ship or platform at its end{where}", "target at its end")]
+    if sightings:
+        latest = sightings[0]
+        verdicts = f", judged {' and '.join(latest['verdicts'])}" if latest["verdicts"] else ""
+        when = minute(datetime.fromisoformat(latest["time"]).timestamp())
+        text = f"In {counted(len(sightings), 'earlier scene')} near here, last on {when}{verdicts}"
+        facts.append(Fact("Seen before", text, "seen before"))
+    return facts
+
+
+def failure_notice(name: str, reason: str) -> Notice:
+    return Notice(
+        kind="failed",
+        headline="A scene could not be searched",
+        severity="failure",
+        scene=name,
+        facts=[Fact("Reason", reason, reason)],
+        page="health",
+    )
+
+
+def review_notice(review: Json, feature: Json | None) -> Notice:
+    """`feature` is the region that was judged, if the report lists it."""
+    verdict = review["verdict"]
+    headline = f"Judged {verdict}" if verdict else "A verdict was taken back"
+    if feature:
+        headline += f": {area(feature['properties']['area_km2'])}, {_place(feature['properties'])}"
+    said = {"By": review["who"], "Kind": review["kind"], "Note": review["note"]}
+    page = f"review/{review['report_id']}" if review["report_id"] else ""
+    return Notice(
+        kind="review",
+        headline=headline,
+        scene=review["scene_name"],
+        facts=[Fact(label, text, f"{label.lower()}: {text}") for label, text in said.items() if text],
+        page=page + (f"/{region_number(feature)}" if feature else ""),
+    )
+
+
+def acquired_at(scene: Json) -> float | None:
+    """In Unix seconds."""
+    return datetime.fromisoformat(scene["acquired"]).timestamp() if scene["acquired"] else None
+
+
+def minute(unix_s: float) -> str:
+    return f"{datetime.fromtimestamp(unix_s, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def area(km2: float) -> str:
+    """In ASCII: one other character cuts an SMS from 160 characters to 70."""
+    return f"{km2:,.0f} km2" if km2 >= 10 else f"{km2:.2g} km2"
+
+
+def position(lon_lat: Sequence[float]) -> str:
+    lon, lat = lon_lat
+    return f"{abs(lat):.3f}{'NS'[lat < 0]} {abs(lon):.3f}{'EW'[lon < 0]}"
+
+
+def _confidence(region: Json) -> str:
+    return f"{region['confidence']} confidence"
+
+
+def _place(region: Json) -> str:
+    return position(region["centre"]) if region["centre"] else "position unknown"
+
+
+def _acquisition(scene: Json) -> str:
+    at = acquired_at(scene)
+    when = "The scene does not say when" if at is None else minute(at)
+    return when + (f", by {scene['platform']}" if scene["platform"] and at is not None else "")
+
+
+def _wind(region: Json) -> Fact:
+    if region["wind_m_s"] is None:
+        return Fact("Wind", "Not known")
+    return Fact("Wind", speed := f"{region['wind_m_s']:.0f} m/s", f"wind {speed}")
+
+
+def _land(region: Json) -> Fact:
+    km = region["distance_to_land_km"]
+    if km is None:
+        return Fact("Land", "Distance not known")
+    if km < 0.05:
+        return Fact("Land", "It touches the coast", "at the coast")
+    distance = f"{round(1000 * km, -1):.0f} m" if km < 1 else f"{km:.1f} km" if km < 10 else f"{km:,.0f} km"
+    return Fact("Land", f"{distance} away", f"land {distance}")
+
+
+def _other_slicks(features: Sequence[Json]) -> list[Fact]:
+    regions = [feature["properties"] for feature in features[:_MOST_OTHER_SLICKS]]
+    facts = [
+        Fact("Also", f"{area(each['area_km2'])}, {_place(each)}, {_confidence(each)}") for each in regions
+    ]
+    if rest := len(features) - len(regions):
+        facts.append(Fact("Also", f"{rest:,} more in the console"))
+    return facts
