@@ -27,12 +27,10 @@ _KM_A_DEGREE = 111.2
 
 
 def link(store: Store, report: Json) -> None:
-    """Add `same_acquisition_as`, `new` and each region's `same_slick_as`, and remember the acquisition."""
+    """Add `same_acquisition_as`, `new` and a repeated region's `same_slick_as`, and remember the acquisition."""
     scene = report["scene"]
     own_ids = store.results.ids_of_scene(scene["id"])
     nearby, same_sea = _of_this_pass(store, report, own_ids)
-    for feature in report["features"]:
-        feature["properties"]["same_slick_as"] = []
     for report_id in dict.fromkeys([*own_ids, *nearby]) if report["features"] else ():
         if store.results.has_alerted(report_id):
             _link_slicks(report, store.results.report(report_id))
@@ -41,9 +39,8 @@ def link(store: Store, report: Json) -> None:
         if report["features"]
         else not any(map(store.results.has_alerted, own_ids + same_sea))
     )
-    if not (
-        same_sea or report["new"]
-    ):  # The next slice shares no sea, but may hold only the rest of a slick.
+    # The next slice shares no sea, but may hold only the rest of a slick.
+    if not (same_sea or report["new"]):
         parts = (part for each in report["features"] for part in each["properties"]["same_slick_as"])
         others = {report_id for report_id, name in nearby.items() if name != scene["name"]}
         same_sea = [part["report_id"] for part in parts if part["report_id"] in others]
@@ -110,7 +107,7 @@ def _link_slicks(report: Json, earlier: Json) -> None:
     for own, other in sorted(pairs.T.tolist()):
         part = features[count + other]["properties"]
         summary = {"report_id": earlier["id"], **{name: part[name] for name in ("id", "area_km2", "zones")}}
-        features[own]["properties"]["same_slick_as"].append(summary)
+        features[own]["properties"].setdefault("same_slick_as", []).append(summary)
 
 
 def _in_km(geometries: list[str]) -> Array:

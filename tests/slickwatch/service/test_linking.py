@@ -43,7 +43,9 @@ def linked(tmp_path):
 
 
 def parts(report):
-    return [[part["id"] for part in each["properties"]["same_slick_as"]] for each in report["features"]]
+    return [
+        [part["id"] for part in each["properties"].get("same_slick_as", ())] for each in report["features"]
+    ]
 
 
 def test_a_cut_is_the_same_acquisition_but_a_neighbouring_tile_or_another_pass_is_not(linked):
