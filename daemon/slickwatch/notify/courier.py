@@ -17,6 +17,7 @@ from slickwatch.notify.notice import Notice
 from slickwatch.notify.pacing import Pacing
 from slickwatch.notify.summaries import summary
 from slickwatch.store import Store
+from slickwatch.store.routes import Delivery
 
 if TYPE_CHECKING:
     from slickwatch.notify.destination import AppriseDestination
@@ -36,7 +37,8 @@ _HEALTH = "health"
 class _Try:
     notice: Notice
     ids: tuple[int, ...]
-    problems: list[str] | None = None  # of a health notice, which has no id
+    pacing: Pacing | None = None  # A health notice has none, and no id.
+    problems: list[str] = field(default_factory=list)
     started_at: float = field(default_factory=time.monotonic)
     ended_at: float | None = None  # Unix seconds
     error: str | None = None
@@ -48,7 +50,8 @@ class Courier:
     def __init__(self, store: Store, name: str, reports: Path, wake: Callable[[], None]) -> None:
         self._store, self._name, self._reports, self._wake = store, name, reports, wake
         self._destination: AppriseDestination | None = None
-        self._pacing, self._health_retries = Pacing(), Retries()
+        # Alerts are paced apart, so that a flood of verdicts or failures holds none back.
+        self._alerts, self._others, self._health_retries = Pacing(), Pacing(), Retries()
         self._health = HealthWatch(store.routes.health_told(name))
         self._tries: list[_Try] = []
         self._unsaved: list[_Try] = []
@@ -66,8 +69,8 @@ class Courier:
             self._tries.clear()
             self._reached.clear()
         self._destination = destination
-        self._pacing.hurry()
-        self._health_retries.hurry()
+        for schedule in (self._alerts, self._others, self._health_retries):
+            schedule.hurry()
 
     def collect(self) -> None:
         """Take in the tries that have ended. It needs no database."""
@@ -86,7 +89,7 @@ class Courier:
         if notice is None:
             self._health_retries.forget(_HEALTH)
         elif self._health_retries.is_due(_HEALTH) and all(each.ids for each in self._tries):
-            self._start(_Try(notice, (), lasting))
+            self._start(_Try(notice, (), problems=lasting))
 
     def save(self) -> None:
         """Store how tries ended. If that fails, they are remembered, and what was taken is not sent again."""
@@ -110,12 +113,19 @@ class Courier:
         if any(time.monotonic() < each.started_at + _OVERTAKE_S for each in self._tries):
             return
         taken = {number for each in (*self._tries, *self._unsaved) for number in each.ids}
-        waiting = [each.id for each in self._store.routes.waiting(self._name) if each.id not in taken]
-        if batch := self._pacing.next_batch(waiting, len(self._tries)):
-            notices = list(map(Notice.from_json, self._store.routes.notices(batch)))
-            self._start(_Try(notices[0] if len(batch) == 1 else summary(notices, time.time()), tuple(batch)))
-        elif not (waiting or self.is_busy or self._health_retries.failures(_HEALTH)):
+        waiting = [each for each in self._store.routes.waiting(self._name) if each.id not in taken]
+        for pacing in (self._alerts, self._others):
+            ids = [each.id for each in waiting if self._pacing_of(each) is pacing]
+            if batch := pacing.next_batch(ids, sum(each.pacing is pacing for each in self._tries)):
+                notices = list(map(Notice.from_json, self._store.routes.notices(batch)))
+                notice = notices[0] if len(batch) == 1 else summary(notices, time.time())
+                self._start(_Try(notice, tuple(batch), pacing))
+                return
+        if not (waiting or self.is_busy or self._health_retries.failures(_HEALTH)):
             self._store.routes.clear_failure(self._name)
+
+    def _pacing_of(self, delivery: Delivery) -> Pacing:
+        return self._alerts if delivery.kind == "alert" else self._others
 
     def _start(self, attempt: _Try) -> None:
         if (destination := self._destination) is None:
@@ -143,16 +153,16 @@ class Courier:
     def _note_success(self, attempt: _Try) -> None:
         log.info("notified", route=self._name, about=attempt.notice.about, messages=len(attempt.ids) or 1)
         self._reached.pop(_key(attempt), None)
-        if attempt.problems is None:
-            self._pacing.note_success(attempt.ids)
+        if attempt.pacing:
+            attempt.pacing.note_success(attempt.ids)
         else:
             self._health.told = attempt.problems
             self._health_retries.forget(_HEALTH)
 
     def _note_failure(self, attempt: _Try) -> None:
         log.warning("cannot notify", route=self._name, about=attempt.notice.about, reason=attempt.error)
-        if attempt.problems is None:
-            self._pacing.note_failure(attempt.ids)
+        if attempt.pacing:
+            attempt.pacing.note_failure(attempt.ids)
         else:
             self._health_retries.note_failure(_HEALTH)
 
@@ -168,7 +178,7 @@ class Courier:
             ):
                 log.error("gave up notifying", route=self._name, about=each.about, reason=each.error)
                 self._store.routes.remove([each.id])
-                self._pacing.forget([each.id])
+                self._pacing_of(each).forget([each.id])
 
 
 def _key(attempt: _Try) -> tuple[int, ...] | tuple[str, ...]:

@@ -12,7 +12,6 @@ _WINDOW_S = 600.0
 _QUIET_S, _LONGEST_HOLD_S = 10.0, 60.0
 # Each summary in the window holds the next back by this much more.
 _SPACING_S = 60.0
-_LARGEST_SUMMARY = 200
 _RETRY_GAP_S = 0.5
 
 
@@ -45,7 +44,7 @@ class Pacing:
             return (fresh or sorted(again, key=self._retries.failures))[:1]
         held = [each for each in sorted([*fresh, *again]) if each not in self._largest_batch]
         if held and self._is_summary_due(held, now):
-            return held[:_LARGEST_SUMMARY]
+            return held
         split = sorted((each for each in again if each in self._largest_batch), key=self._retries.failures)
         size = self._largest_batch[split[0]] if split else 0
         return [each for each in split if self._largest_batch[each] == size][:size]

@@ -86,7 +86,7 @@ class Reader:
     def _save(self, notices: list[Notice], seq: int, digest_at: float | None = None) -> None:
         with self._store.transaction():
             for notice in notices:
-                self._store.routes.enqueue(self._route.name, notice.about, notice.to_json())
+                self._store.routes.enqueue(self._route.name, notice.kind, notice.about, notice.to_json())
             self._store.routes.advance(self._route.name, seq, digest_at)
         self._saved_seq, self._saved_at = seq, time.monotonic()
 

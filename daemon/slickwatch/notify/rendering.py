@@ -52,9 +52,14 @@ def as_short_text(notice: Notice, link: str | None, fits: Callable[[str], bool])
 def as_email(notice: Notice, title: str, link: str | None, picture: str | None) -> str:
     """One column with inline styles, which is what mail programs show. `picture` is an attachment's name."""
     colour = _COLOURS[notice.severity]
+    heading = " ".join(
+        f'<span style="display:inline-block">{escape(part)}</span>' for part in re.split("(?<=[,:]) ", title)
+    )
+    # Not a table: Apprise makes the plain-text part from this, and would part each label from its text.
     rows = "".join(
-        f'<tr><td style="padding:4px 12px 4px 0;color:#555;vertical-align:top;white-space:nowrap">'
-        f'{fact.label} </td><td style="padding:4px 0;word-break:break-word">{escape(fact.text)}</td></tr>'
+        '<div style="padding:4px 0 4px 6.5em;word-break:break-word">'
+        f'<span style="float:left;margin-left:-6.5em;color:#555">{fact.label}:</span> '
+        f"{escape(fact.text)}</div>"
         for fact in _facts(notice)
     )
     image = picture and (
@@ -65,14 +70,14 @@ def as_email(notice: Notice, title: str, link: str | None, picture: str | None) 
         f'<p><a href="{escape(link)}" style="display:block;padding:12px;border-radius:6px;text-align:center;'
         f'background:{colour};color:#fff;text-decoration:none;font-weight:bold">{_OPEN}</a></p>'
     )
+    address = link and f'<p style="font-size:12px;color:#555;word-break:break-all">{escape(link)}</p>'
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
         '<body style="margin:0">'
         '<div style="max-width:560px;margin:auto;padding:12px;font:15px/1.35 sans-serif">'
-        f'<h1 style="margin:0 0 8px;font-size:19px;color:{colour}">{escape(title)}</h1>'
-        f'<table style="border-collapse:collapse;font:inherit">{rows}</table>'
-        f"{button or ''}{image or ''}</div></body></html>"
+        f'<h1 style="margin:0 0 8px;font-size:19px;color:{colour}">{heading}</h1>'
+        f"{rows}{button or ''}{image or ''}{address or ''}</div></body></html>"
     )
 
 

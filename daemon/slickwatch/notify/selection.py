@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+import structlog
+
 from slickwatch.alerts.news import new_regions
 from slickwatch.notify import wording
 from slickwatch.notify.notice import Notice
@@ -13,6 +15,8 @@ from slickwatch.settings.routes import Route
 from slickwatch.store import Store
 from slickwatch.store.scenes import is_backfill
 from slickwatch.text import Json
+
+log = structlog.get_logger()
 
 
 class Selection:
@@ -41,13 +45,20 @@ class Selection:
         return None
 
     def _alert(self, report: Json, at: float) -> Notice | None:
-        if not self._is_recent(report, at):
-            return None
-        if not report["features"]:  # Theta 0 presents every scene.
-            is_wanted = report["new"] and not self._has_filters
-            return wording.slick_notice("alert", report, [], []) if is_wanted else None
+        features = report["features"]
         new = {region["id"] for region in new_regions(report, self._is_wanted)}
-        return self._slicks("alert", report, [each for each in report["features"] if each["id"] in new])
+        if not self._is_recent(report, at):
+            reason = "it is older than max_age_hours"
+        elif new:
+            return self._slicks("alert", report, [each for each in features if each["id"] in new])
+        elif self._has_filters and not self._wanted(features):
+            reason = "no slick passes zones and min_area_km2"
+        elif not features and report["new"]:  # Theta 0 presents every scene.
+            return wording.slick_notice("alert", report, [], [])
+        else:
+            reason = "nothing in it is new"
+        log.info("not paged", route=self._route.name, scene=report["scene"]["name"], reason=reason)
+        return None
 
     def _possible(self, message: Json, at: float) -> Notice | None:
         report = self._live_report(message["report_id"], at)

@@ -13,8 +13,8 @@ def trial_notice(route: Route) -> Notice:
         Fact("Route", route.name, f"route {route.name}"),
         Fact("Tells of", ", ".join(route.on) or "nothing"),
         Fact("Zones", ", ".join(route.zones) or "Everywhere"),
-        Fact("Smallest slick", f"{route.min_area_km2:g} km2" if route.min_area_km2 else "Any"),
-        Fact("Oldest scene", f"{route.max_age_hours:g} hours" if route.max_age_hours else "Any"),
+        Fact("Min. area", f"{route.min_area_km2:g} km2" if route.min_area_km2 else "Any"),
+        Fact("Max. age", f"{route.max_age_hours:g} hours" if route.max_age_hours else "Any"),
         Fact("Sent", f"In one digest, at {route.digest} UTC" if route.digest else "At once"),
     ]
     return Notice(kind="test", headline="Test message from slickwatch: this is not an alert", facts=facts)

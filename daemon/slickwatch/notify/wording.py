@@ -25,10 +25,11 @@ def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: S
         return Notice(**common, headline=headline, facts=acquired, page=f"review/{report['id']}")
     region, others = features[0]["properties"], features[1:]
     noun = "oil slick" if kind == "alert" else "possible slick"
+    noun += f" (1 of {len(features):,})" if others else ""
     headline = f"{_confidence(region).capitalize()}: {noun}, {area(region['area_km2'])}, {_place(region)}"
     facts = [
         _wind(region),
-        _land(region),
+        _land(region, scene),
         *([Fact("Zones", zones := ", ".join(region["zones"]), zones)] if region["zones"] else []),
         *source_facts(region, sightings),
         Fact("Shape", f"{region['length_km']:.1f} km long and {region['width_km']:.1f} km wide"),
@@ -40,7 +41,7 @@ def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: S
     picture = region["picture"] or report["picture"]
     return Notice(
         **common,
-        headline=headline + (f" (+{len(others):,} more)" if others else ""),
+        headline=headline,
         severity="warning" if kind == "alert" else "info",
         facts=facts,
         page=f"review/{report['id']}/{region_number(features[0])}",
@@ -104,7 +105,7 @@ def minute(unix_s: float) -> str:
 
 def area(km2: float) -> str:
     """In ASCII: one other character cuts an SMS from 160 characters to 70."""
-    return f"{km2:,.0f} km2" if km2 >= 10 else f"{km2:.2g} km2"
+    return f"{km2:,.{0 if km2 >= 10 or not km2 else 1 if km2 >= 1 else 2}f} km2"
 
 
 def position(lon_lat: Sequence[float]) -> str:
@@ -132,10 +133,11 @@ def _wind(region: Json) -> Fact:
     return Fact("Wind", speed := f"{region['wind_m_s']:.0f} m/s", f"wind {speed}")
 
 
-def _land(region: Json) -> Fact:
+def _land(region: Json, scene: Json) -> Fact:
     km = region["distance_to_land_km"]
     if km is None:
-        return Fact("Land", "Distance not known")
+        is_open_sea = scene["footprint"] and not scene["land_km2"]
+        return Fact("Land", "None is mapped in this scene" if is_open_sea else "Distance not known")
     if km < 0.05:
         return Fact("Land", "It touches the coast", "at the coast")
     distance = f"{round(1000 * km, -1):.0f} m" if km < 1 else f"{km:.1f} km" if km < 10 else f"{km:,.0f} km"

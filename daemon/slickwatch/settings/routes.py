@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
 from slickwatch.settings import values
 
@@ -94,7 +95,7 @@ def _text(value: object) -> str:
 
 def _name(value: object) -> str:
     name = _text(value)
-    if len(name) > _LONGEST_NAME or not name.isprintable() or "://" in name:
+    if len(name) > _LONGEST_NAME or printable(name) != name or "://" in name:
         raise ValueError(f'must be a label of up to {_LONGEST_NAME} characters, such as "duty"')
     return name
 

@@ -18,6 +18,7 @@ class RouteRecord(NamedTuple):
 
 class Delivery(NamedTuple):
     id: int
+    kind: str
     about: str
     queued_at: float
     failing_since: float | None
@@ -60,10 +61,10 @@ class Routes:
     def note_health_told(self, name: str, problems: list[str]) -> None:
         self._execute("UPDATE routes SET health_told = ? WHERE name = ?", (json.dumps(problems), name))
 
-    def enqueue(self, name: str, about: str, notice: str) -> None:
+    def enqueue(self, name: str, kind: str, about: str, notice: str) -> None:
         self._execute(
-            "INSERT INTO deliveries (route, about, queued_at, notice) VALUES (?, ?, ?, ?)",
-            (name, about, time.time(), notice),
+            "INSERT INTO deliveries (route, kind, about, queued_at, notice) VALUES (?, ?, ?, ?, ?)",
+            (name, kind, about, time.time(), notice),
         )
 
     def waiting(self, name: str) -> list[Delivery]:

@@ -79,6 +79,16 @@ def test_a_flood_becomes_one_summary_that_names_every_scene(desk, hook, monkeypa
     assert (len(hook.taken), hook.taken[-1]["title"]) == (6, "Summary of 25 alerts")
 
 
+def test_a_flood_of_failures_holds_no_alert_back(desk, hook, monkeypatch):
+    monkeypatch.setattr(pacing, "_QUIET_S", 600)
+    desk.configure(route("duty", hook.url, on=["alert", "failed"]))
+    for number in range(20):
+        desk.add("scene", name=f"{number}.tif", state="failed", reason="no image")
+    wait_for(lambda: len(hook.taken) == pacing.MOST_SINGLES)
+    desk.search("slick.tif")
+    assert "oil slick" in wait_for(lambda: hook.about("slick.tif"))[0]["title"]
+
+
 def test_a_summary_that_is_refused_for_one_message_delivers_the_rest(desk, hook, monkeypatch):
     monkeypatch.setattr(pacing, "_QUIET_S", 0.5)
     hook.answer = lambda document: 400 if "scene-7" in document["message"] else 200

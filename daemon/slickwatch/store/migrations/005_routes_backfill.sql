@@ -24,6 +24,7 @@ CREATE TABLE routes (
 CREATE TABLE deliveries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     route TEXT NOT NULL,
+    kind TEXT NOT NULL,
     about TEXT NOT NULL,
     queued_at REAL NOT NULL,
     failing_since REAL,
