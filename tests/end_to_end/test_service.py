@@ -67,8 +67,6 @@ def test_a_large_scene_spread_over_the_pool_gives_what_detect_gives(service):
     report = json.loads(slickwatch("detect", service.inbox / "large.tif", "--json", "--theta", 0).stdout)
     for owner in (alert, *(feature["properties"] for feature in alert["features"])):
         owner["picture"] = None
-    for feature in alert["features"]:
-        assert feature["properties"].pop("same_slick_as") == []  # Only the service knows of other scenes.
     assert report == {key: alert[key] for key in report}
 
 

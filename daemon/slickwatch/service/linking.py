@@ -27,7 +27,7 @@ _KM_A_DEGREE = 111.2
 
 
 def link(store: Store, report: Json) -> None:
-    """Add `same_acquisition_as`, `new` and a repeated region's `same_slick_as`, and remember the acquisition."""
+    """Add `same_acquisition_as`, `new` and any `same_slick_as`, and remember the acquisition."""
     scene = report["scene"]
     own_ids = store.results.ids_of_scene(scene["id"])
     nearby, same_sea = _of_this_pass(store, report, own_ids)
