@@ -23,6 +23,6 @@ function describe({ problem, count, files }) {
   if (!count) return [h("p.faint", "Every file in the inbox is part of a scene.")];
   return [
     h("p.faint", `Not searched: ${count.toLocaleString("en")}.` + (count > files.length ? ` The first ${files.length} are listed.` : "")),
-    table(["File", "Rule", "Why"], files.map(({ name, rule, reason }) => [name, rule, reason])),
+    table(["File", "Rule", "Why"], files.map(({ name, rule, reason }) => [name, h("span.chip", rule), reason])),
   ];
 }
