@@ -73,8 +73,8 @@ class Bench:
         self.store.scenes.requeue_running()
         live = enter(Listener(enter(zmq.Context()), zmq.PUB, "inproc://alerts", 10, None))
         self.in_force = InForce(self.settings, self.store.choices())
-        parts = enter(OneThread(1)), self.in_force, Publisher(live, self.store.outbox), self._events
-        self._loop = MainLoop(self.home, self.inbox, self.store, *parts)
+        parts = enter(OneThread(1)), self.in_force, Publisher(live, self.store.outbox)
+        self._loop = MainLoop(self.home, self.inbox, self.store, *parts, Routing(self.home), self._events)
         self._settling = Settling(
             self.inbox, self._settle_s, self.store.scenes.fingerprints(), self._events.put
         )
