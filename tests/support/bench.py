@@ -22,6 +22,7 @@ from slickwatch.alerts.sockets import Listener
 from slickwatch.cli import main
 from slickwatch.console.app import create_app
 from slickwatch.intake.settling import Settling
+from slickwatch.notify.routing import Routing
 from slickwatch.service.main_loop import MainLoop
 from slickwatch.settings import load_settings
 from slickwatch.settings.in_force import InForce
