@@ -14,15 +14,14 @@ import numpy as np
 from slickdetect.common.hashing import joined
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
-from slickdetect.errors import AllLandError, ModelError
+from slickdetect.errors import ModelError
 from slickdetect.geo.land import check_land
 from slickdetect.geo.zones import load_zones
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.outputs.illustration import illustrate
 from slickdetect.pixels.muting import load_mute_classifier
-from slickdetect.regions.appearance import NETWORK_NAMES
-from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
+from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, NETWORK_NAME
 from slickdetect.regions.search import loaded_scene, search
 from slickdetect.reports.descriptions import Json, describe_regions
 from slickdetect.reports.region_table import RegionTable
@@ -76,19 +75,14 @@ def detect_scene(
         with _timed(seconds, "read"):
             workspace, land_cells = stack.enter_context(loaded_scene(scene, options, tasks))
         hashes = [tasks.start(scene_piece_hash, piece) for piece in pieces]
-        try:
-            with _timed(seconds, "search"):
-                found = search(workspace, scene.units is Units.PICTURE, land_cells, options.tile_size, tasks)
-            with _timed(seconds, "score"):
-                table, sea_cells = (
-                    score_regions(scene, workspace, found, model, options, tasks),
-                    found.sea_cells,
-                )
-        except AllLandError:
-            table, sea_cells = RegionTable.empty(model, workspace.grid, scene.geolocation), 0
+        with _timed(seconds, "search"):
+            is_picture = scene.units is Units.PICTURE
+            found = search(workspace, is_picture, land_cells, model.networks, options.tile_size, tasks)
+        with _timed(seconds, "score"):
+            table = score_regions(scene, workspace, found, model, options, tasks)
         with _timed(seconds, "report"):
             scene_id = scene_id or joined(piece.result() for piece in hashes)
-            summary = tasks.start(describe_scene, scene, workspace, sea_cells, land_cells, options)
+            summary = tasks.start(describe_scene, scene, workspace, found, options)
             identifier = report_id(scene_id, scene, model, options)
             listed = listed_regions(table, model, theta)
             shares = np.array_split(listed, 1 + len(listed) // _REGIONS_PER_TASK)
@@ -110,10 +104,9 @@ def check_model(model: Model) -> None:
             f"model {model.id} was trained on other features (version {model.feature_version}) than this "
             f"slickwatch measures (version {FEATURE_VERSION}): train it again"
         )
-    for name in NETWORK_NAMES:
-        if name not in model.networks:
-            raise ModelError(f"model {model.id} has no {name} network")
-        model.networks[name].check()
+    if NETWORK_NAME not in model.networks:
+        raise ModelError(f"model {model.id} has no {NETWORK_NAME} network")
+    model.networks[NETWORK_NAME].check()
 
 
 def check_inputs(model: Model, options: DetectionOptions) -> None:

@@ -24,10 +24,6 @@ class IncompleteSceneError(SceneError):
     """A product lacks files that may still arrive."""
 
 
-class AllLandError(SceneError):
-    """A scene can be read, but has no sea. `detect_scene` reports it as not judged."""
-
-
 class ModelError(UsageError):
     """A model file cannot be used."""
 

@@ -1,128 +1,138 @@
 """Trains everything in slickdetect/shipped from the labelled chips, and measures it with sea areas held out.
 
-Usage: python -m scripts.shipped_models CHIPS [--seed N]   (needs the `train` extra)
+Usage: python -m scripts.shipped_models CHIPS WORK   (needs the `train` extra)
 
-A network is trained without each fold, so that the learners are fitted on logits as unsure as they will be
-on new seas. To measure a fold, its learner is fitted on logits from networks that lack that fold as well.
+Each chip is measured by a network that never saw its sea area. So the learners are fitted on log-odds as
+unsure as they will be on new seas, and a score is a rank among chips that were new.
 """
 
 import argparse
-import os
-from concurrent.futures import ProcessPoolExecutor
+import json
 from dataclasses import replace
-from itertools import combinations
-from multiprocessing import get_context
 from pathlib import Path
 
+import cv2
 import numpy as np
-import torch
 from rich.progress import track
 
-from scripts.shipped_models import network
-from scripts.shipped_models.bags import FOLDS, SIMULATED, make_bags
+from scripts.shipped_models.chips import FOLDS, read_chips
 from scripts.shipped_models.figures import chip_figures
+from scripts.shipped_models.networks import SHIPPED, train_networks
 from slickdetect.model import SHIPPED_FOLDER, SHIPPED_MODELS
-from slickdetect.model.networks import networks_in
-from slickdetect.regions.appearance import APPEARANCE_NAMES, DISMISSED_BELOW, blend
-from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, feature_rows
+from slickdetect.model.score_scale import ScoreScale
+from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, NETWORK_NAME
+from slickdetect.regions.grid import NO_DATA
 from slickdetect.training.examples import Examples
-from slickdetect.training.fitting import fit_learner, fit_model
+from slickdetect.training.fitting import DEFAULT_THETA, fit_model, held_out_evidence
+from slickdetect.training.networks.synthesis import Synthesiser
+from slickdetect.training.searching import search_cells
 
-VARIANTS, SIMULATED_SCENES, STEPS = 15, 5000, 2400
-# The learners see few simulated examples, or those would outvote the real ones.
-SIMULATED_EVERY = 10
+# They give the learners the shapes that chips lack, and are too few to outvote the chips.
+SIMULATED_BAGS = 1200
+SAMPLE = Path(__file__).parents[2] / "tests" / "data" / "chips"
 CREDIT = (
     'CSIRO "Sentinel-1 SAR image dataset of oil- and non-oil features", curated and labelled by '
     "D. Blondeau-Patissier, T. Schroeder, F. Diakogiannis and Z. Li (2022), doi:10.25919/4v55-dn16. "
     "Contains modified Copernicus Sentinel data 2015-2022."
 )
 
-_stack: network.Stack  # inherited by forked workers: it holds gigabytes of patches
+
+def simulated_bags(count, seed):
+    synthesiser = Synthesiser([], np.random.default_rng(seed))
+    for number in range(count):
+        is_oil = number % 3 > 0
+        window = synthesiser(is_oil).brightness
+        scaled = (window - np.nanmedian(window)) * 1000 / (np.nanstd(window) + 1e-6)
+        cells = np.nan_to_num(scaled.clip(-30_000, 30_000), nan=NO_DATA).astype(np.int16)
+        yield f"simulated scene {number}", is_oil, "simulated", FOLDS[number // 3 % len(FOLDS)], cells
 
 
-def logits_without(held_out, wanted, seed, out):
-    """The wanted regions' logits from networks that lack some folds. Those that lack none are saved."""
-    torch.set_num_threads(1)
-    used = ~np.isin(_stack.folds, held_out)
-    screen = network.train_screen(_stack, used, seed)
-    with torch.no_grad():
-        logits = np.repeat(screen(_stack.features).numpy(), len(APPEARANCE_NAMES), axis=1)
-    appearance = network.train_appearance(_stack, used, logits[:, 0], seed, STEPS)
-    passed = np.flatnonzero(wanted & (logits[:, 0] > DISMISSED_BELOW))
-    logits[passed, 2:] = network.judge(appearance, _stack, passed)
-    if not held_out:
-        network.export(screen, appearance, _stack, out / "screen.onnx", out / "appearance.onnx")
-    return blend(logits)
+def measure_examples(chips, networks, seed):
+    bags = [(chip.name, chip.is_oil, chip.fold, chip.fold, chip.brightness) for chip in chips]
+    names, is_oil, batches, judges, images = zip(*bags, *simulated_bags(SIMULATED_BAGS, seed), strict=True)
+    features = [
+        search_cells(image, True, {NETWORK_NAME: networks[judge]})[1]
+        for image, judge in track(zip(images, judges, strict=True), "Examples", len(images))
+    ]
+    return Examples(
+        feature_names=FEATURE_NAMES,
+        feature_version=FEATURE_VERSION,
+        features=np.concatenate(features),
+        bag=np.repeat(np.arange(len(features)), list(map(len, features))),
+        names=np.array(names),
+        is_oil=np.array(is_oil),
+        batch=np.array(batches),
+        is_reference=np.arange(len(names)) < len(chips),
+        is_verdict=np.zeros(len(names), bool),
+    )
 
 
-def tables(bags, seed, out):
-    """The examples for the shipped models (under None), and those for measuring each fold."""
-    global _stack
-    _stack = network.Stack.of(bags)
-    is_chip, owners = np.array([bag.is_original for bag in bags]), _stack.owners()
-    kept = is_chip | ((_stack.folds == SIMULATED) & (np.arange(len(bags)) % SIMULATED_EVERY == 0))
-    omissions = [folds for count in range(3) for folds in combinations(sorted(FOLDS), count)]
-    with ProcessPoolExecutor(os.cpu_count(), get_context("fork")) as pool:
-        trained = {folds: pool.submit(logits_without, folds, kept[owners], seed, out) for folds in omissions}
-        logits = {folds: trained[folds].result() for folds in track(omissions, "Networks")}
-
-    def table(tested):
-        chosen = np.zeros_like(logits[()])
-        for fold in (*FOLDS, SIMULATED):
-            rows = (_stack.folds == fold)[owners]
-            chosen[rows] = logits[tuple(sorted({fold, tested} & set(FOLDS)))][rows]
-        return Examples(
-            feature_names=FEATURE_NAMES,
-            feature_version=FEATURE_VERSION,
-            features=feature_rows(_stack.features.numpy(), chosen),
-            bag=owners,
-            names=np.array([bag.name for bag in bags]),
-            is_oil=_stack.is_oil,
-            batch=_stack.folds,
-            is_reference=is_chip,
-            is_verdict=np.zeros(len(bags), bool),
-        ).select(kept)
-
-    return {tested: table(tested) for tested in (None, *FOLDS)}
+def figures_of(title, chips, evidence, scale, theta, seed):
+    evidence = evidence[: len(chips)]
+    figures = chip_figures(chips, np.where(evidence > -np.inf, scale(evidence), 0), theta, seed)
+    print(f"{title}, at theta {theta:.4f}")
+    for subset, values in figures.items():
+        print(f"  {subset:13}", values)
+    return figures
 
 
-def ship(chips, examples, seed, out):
-    examples[None].save(out / "examples.npz")
+def ship(chips, examples, network, seed, out):
+    alone = examples.best(examples.appearance)
+    figures_of(
+        "The network alone",
+        chips,
+        alone,
+        ScoreScale.fit(examples.of_references(alone)[1]),
+        DEFAULT_THETA,
+        seed,
+    )
     for name in SHIPPED_MODELS:
-        model, evidence = fit_model(name, examples[None], seed), np.zeros(len(examples[None].is_oil))
-        for fold in FOLDS:
-            table = examples[fold]
-            learner = fit_learner(name, table.select(table.batch != fold), seed)
-            evidence[table.batch == fold] = table.best(learner.decision_function(table.features))[
-                table.batch == fold
-            ]
-        evidence = evidence[examples[None].is_reference]
-        figures = chip_figures(
-            chips, np.where(evidence > -np.inf, model.scale(evidence), 0), model.default_theta, seed
-        )
+        model, evidence = fit_model(name, examples, seed), held_out_evidence(name, examples, seed)
         card = {
             "data": f"{len(chips):,} real chips, with simulated examples that count in no figure",
             "credit": CREDIT,
             "licence": "CC BY-SA 4.0",
             "seed": seed,
             "protocol": f"{', '.join(FOLDS)} held out in turn; a figure is followed by its 95% interval",
-            "figures": figures,
+            "figures": figures_of(name, chips, evidence, model.scale, model.default_theta, seed),
         }
-        replace(model, card=card, networks=networks_in(out)).save(out / f"{name}.json")
-        print(f"{name}: default theta {model.default_theta:.4f}")
-        for subset, values in figures.items():
-            print(f"  {subset:13}", values)
+        state = replace(model, card=card, networks={NETWORK_NAME: replace(network, embedded=None)})
+        state.save(out / f"{name}.json")
+
+
+def record_sample(chips, network):
+    """The features of the best region in each oil chip of the tests' sample, by which they notice drift."""
+    names, recorded = {path.stem for path in SAMPLE.glob("oil/*")}, {}
+    for chip in chips:
+        if chip.name in names and len(
+            rows := search_cells(chip.brightness, True, {NETWORK_NAME: network})[1]
+        ):
+            recorded[chip.name] = (
+                rows[rows[:, FEATURE_NAMES.index("appearance")].argmax()].astype(float).round(3).tolist()
+            )
+    (SAMPLE / "features.json").write_text(json.dumps(recorded) + "\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("chips", type=Path, help="the folder with labels.csv")
+    parser.add_argument("work", type=Path, help="keeps the networks; a run goes on from those that it finds")
+    parser.add_argument("--only", nargs="+", help="train just these networks, as on a second core")
+    parser.add_argument("--effort", type=float, default=1, help="multiplies the steps of training")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=SHIPPED_FOLDER)
     arguments = parser.parse_args()
-    bags = make_bags(arguments.chips, VARIANTS, SIMULATED_SCENES, arguments.seed, os.cpu_count())
-    examples = tables(bags, arguments.seed, arguments.out)
-    ship([bag for bag in bags if bag.is_original], examples, arguments.seed, arguments.out)
+    cv2.setNumThreads(1)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    chips, seed, out = read_chips(arguments.chips), arguments.seed, arguments.out
+    networks = train_networks(chips, arguments.work, seed, arguments.effort, arguments.only)
+    if not arguments.only:
+        examples = measure_examples(chips, networks, seed)
+        examples.save(out / "examples.npz")
+        (out / f"{NETWORK_NAME}.onnx").write_bytes(networks[SHIPPED].onnx)
+        ship(chips, examples, networks[SHIPPED], seed, out)
+        if out == SHIPPED_FOLDER:
+            record_sample(chips, networks[SHIPPED])
 
 
 if __name__ == "__main__":

@@ -3,18 +3,18 @@
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from scripts.shipped_models.bags import FOLDS
+from scripts.shipped_models.chips import AREAS
 
 _RESAMPLES = 300
 
 
 def chip_figures(chips, scores, theta, seed):
     """`scores` is the best score in each of the `chips`, and 0 where there is no region."""
-    is_oil, folds, groups, has_land = (
+    is_oil, areas, groups, has_land = (
         np.array([getattr(chip, name) for chip in chips])
-        for name in ("is_oil", "fold", "overlap_group", "has_land")
+        for name in ("is_oil", "area", "overlap_group", "has_land")
     )
-    subsets = {"all": folds != ""} | {fold: folds == fold for fold in FOLDS}
+    subsets = {"all": areas != ""} | {area: areas == area for area in AREAS}
     subsets |= {"with land": has_land, "without land": ~has_land}
     random = np.random.default_rng(seed)
     return {

@@ -14,7 +14,7 @@ from slickdetect.geo.datasets import guarded, open_dataset
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.outputs.view import Backdrop
 from slickdetect.pixels.surface import BACKGROUND_STEP, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
+from slickdetect.regions.grid import BRIGHTNESS_SCALE, NO_DATA
 from slickdetect.regions.range_trend import LEAST_DETRENDED_M, range_slopes
 from slickdetect.regions.search import loaded_scene
 from slickdetect.scenes.opening import open_scene
@@ -46,9 +46,9 @@ class Imagery:
         raster = scene.raster
         with loaded_scene(scene, options, Tasks()) as (workspace, _):
             self._grid = grid = workspace.grid
-            cells, land = workspace.levels.copy(), workspace.land.copy()
+            cells, land = workspace.brightness.copy(), workspace.land.copy()
             if scene.units is Units.PICTURE:
-                own_greys: Array = cv2.convertScaleAbs(np.maximum(cells, 0), alpha=1 / LEVELS_PER_UNIT)
+                own_greys: Array = cv2.convertScaleAbs(np.maximum(cells, 0), alpha=1 / BRIGHTNESS_SCALE)
                 self._tones = _tones(own_greys[cells != NO_DATA])
                 greys = self._tones[own_greys]
             else:
@@ -127,6 +127,6 @@ def _radar_greys(surface: Surface) -> Array:
     for top in range(0, len(cells), _STRIP_ROWS):
         strip = slice(top, top + _STRIP_ROWS)
         sea = surface.reference + slope_down * rows[strip, None] + slope_across * columns
-        shown = (cells[strip] - sea) * (_GREYS_PER_DB / LEVELS_PER_UNIT) + _SEA_GREY
+        shown = (cells[strip] - sea) * (_GREYS_PER_DB / BRIGHTNESS_SCALE) + _SEA_GREY
         greys[strip] = np.where(cells[strip] == NO_DATA, 0, shown.clip(1, 255))
     return greys

@@ -14,8 +14,8 @@ from slickdetect.common.arrays import Array
 from slickdetect.common.text import printable
 from slickdetect.geo.globe import to_wgs84
 from slickdetect.model import load_model
-from slickdetect.regions.grouping import Regions
 from slickdetect.regions.outlines import outlines
+from slickdetect.regions.runs import Regions
 from slickdetect.reports.descriptions import as_geojson, region_id
 from slickdetect.reports.region_table import RegionTable
 from slickdetect.training.matching import regions_inside, regions_under, same_outline

@@ -5,9 +5,8 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.context.wind import CALM_M_S, ROUGH_M_S, wind_speed
 from slickdetect.options import Units
-from slickdetect.regions.background import LOCAL_LEVEL
-from slickdetect.regions.grid import BLOCK, LEVELS_PER_UNIT
-from slickdetect.regions.smoothing import SEA_CELLS
+from slickdetect.regions.grid import BLOCK, BRIGHTNESS_SCALE
+from slickdetect.regions.preparation.speckle_filter import SEA_CELLS
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene
 
@@ -20,14 +19,14 @@ def wind_at(scene: Scene, sea_brightness: Array, incidence_deg: Array) -> Array:
     """Metres a second from hundredths of a decibel, or NaN when the scene is not calibrated."""
     if not scene.is_sigma0 or scene.incidence is None:
         return np.full(sea_brightness.shape, np.nan)
-    return wind_speed(10 ** (sea_brightness / (10 * LEVELS_PER_UNIT)), incidence_deg, scene.polarisation)
+    return wind_speed(10 ** (sea_brightness / (10 * BRIGHTNESS_SCALE)), incidence_deg, scene.polarisation)
 
 
 def unjudged_shares(scene: Scene, workspace: Workspace) -> tuple[float, float] | None:
     """The shares of the sea that were too calm and too rough, or None if its brightness cannot tell."""
     step = 1 + max(workspace.grid.shape(BLOCK)) // _SAMPLES_PER_SIDE
     sea = workspace.statistics[SEA_CELLS, ::step, ::step]
-    brightness = workspace.maps[LOCAL_LEVEL, ::step, ::step]
+    brightness = workspace.sea_brightness[::step, ::step]
     if not scene.is_sigma0 or scene.incidence is None:
         calm = _share(sea, _is_calm_at_any_incidence(scene, brightness))
         return (calm, 0.0) if calm else None
@@ -43,7 +42,7 @@ def _is_calm_at_any_incidence(scene: Scene, brightness: Array) -> Array:
     """Without angles there is no wind speed, but backscatter can still be too low for any breeze."""
     if scene.units in (Units.PICTURE, Units.COUNTS) and not scene.is_sigma0:
         return np.zeros(brightness.shape, bool)
-    power = 10 ** (brightness / (10 * LEVELS_PER_UNIT))
+    power = 10 ** (brightness / (10 * BRIGHTNESS_SCALE))
     return wind_speed(power, np.full(power.shape, _FAR_INCIDENCE_DEG), scene.polarisation or "VV") < CALM_M_S
 
 

@@ -143,7 +143,7 @@ class Learner(ABC):
     def from_dict(cls, state: Mapping[str, Any]) -> Self:
         learner = cls()
         settings = stored.field(state, "settings", dict)
-        stored.require(settings.keys() == learner.get_params().keys(), f"the settings are not {cls.name}'s")
+        stored.require(settings.keys() <= learner.get_params().keys(), f"the settings are not {cls.name}'s")
         classes = stored.field(state, "classes", list)
         simple = all(isinstance(label, int | float | str) for label in classes)
         stored.require(simple and len(set(classes)) == len(classes) == 2, "'classes' must hold two labels")

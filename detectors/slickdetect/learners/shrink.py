@@ -13,22 +13,30 @@ from slickdetect.learners.wording import plain_feature
 _MAX_G = 1 - 1e-6  # a perfect test would get an infinite weight
 # Sums of multiples of this are exact in any order, so rows that pass the same tests tie exactly.
 _WEIGHT_STEP = 2.0**-32
+# A side of an interval that keeps out under this share of the negatives is opened, to this far.
+_IDLE_SIDE, _OPEN = 0.02, 1e9
+_NEARLY_AS_GOOD = 0.06
 
 
 class Shrink(Learner):
     """A test votes +w inside its interval and -w outside, w = log(g / (1 - g)). The evidence is the sum.
 
     Tests whose g-mean `g` is not above `min_g` are discarded.
+
+    The paper's form gives one evidence to all rows that pass every test, which caps their score. `graded`
+    ranks them by how far inside the intervals they lie, and divides the evidence by the tests' whole weight.
+    It also keeps only tests nearly as good as the best, and opens any side that keeps out few negatives.
     """
 
     name = "shrink"
     textbook_threshold = 0.0
 
-    def __init__(self, min_g: float = 0.5) -> None:
+    def __init__(self, min_g: float = 0.5, graded: bool = False) -> None:
         self.min_g = min_g
+        self.graded = graded
 
     def for_regions(self, feature_names: Sequence[str]) -> Self:
-        return self.set_params(min_g=0.75)  # Weak tests drown strong ones.
+        return self.set_params(min_g=0.75, graded=True)  # Weak tests drown strong ones.
 
     def _fit(self, examples: TrainingRows) -> None:
         if not 0.5 <= self.min_g < 1:
@@ -36,10 +44,17 @@ class Shrink(Learner):
         positives = _Class(examples, examples.positive)
         negatives = _Class(examples, ~examples.positive)
         tests = np.array([_best_interval(positives, negatives, f) for f in range(self.n_features_in_)])
-        self.features_ = np.flatnonzero(tests[:, 2] > self.min_g)
+        least_g = max(self.min_g, self.graded * tests[:, 2].max() - _NEARLY_AS_GOOD)
+        self.features_ = np.flatnonzero(tests[:, 2] > least_g)
         self.lows_, self.highs_, g = tests[self.features_].T
         g = np.minimum(g, _MAX_G)
         self.weights_ = np.ceil(np.log(g / (1 - g)) / _WEIGHT_STEP) * _WEIGHT_STEP
+        self.spreads_ = np.zeros(0)
+        if self.graded:
+            tested = negatives.columns[self.features_].T
+            self.lows_[(tested < self.lows_).mean(axis=0) < _IDLE_SIDE] = -_OPEN
+            self.highs_[(tested > self.highs_).mean(axis=0) < _IDLE_SIDE] = _OPEN
+            self.spreads_ = examples.X[:, self.features_].std(axis=0, dtype=float)
 
     def _votes(self, X: Floats) -> Floats:
         tested = X.take(self.features_, axis=1)
@@ -50,7 +65,18 @@ class Shrink(Learner):
     def _evidence(self, X: Floats) -> Floats:
         # In blocks that stay in the processor's cache.
         blocks = np.array_split(X, len(X) // 1024 + 1)
-        return np.concatenate([self._votes(block).sum(axis=1) for block in blocks])
+        votes = np.concatenate([self._votes(block).sum(axis=1) for block in blocks])
+        return (votes + self._grade(X)) / self.weights_.sum() if len(self.spreads_) else votes
+
+    def _grade(self, X: Floats) -> Floats:
+        """Less than a test's mean weight, either way."""
+        tested = X.take(self.features_, axis=1)
+        inside = np.minimum(tested - self.lows_, self.highs_ - tested) / self.spreads_
+        depth = (np.clip(np.nan_to_num(inside), -_OPEN, _OPEN) * self.weights_).sum(
+            axis=1
+        ) / self.weights_.sum()
+        grade: Floats = self.weights_.mean() * depth / (1 + np.abs(depth))
+        return grade
 
     def _explain(self, x: Floats, feature_names: Sequence[str]) -> list[Reason]:
         columns = (self.features_, self.lows_, self.highs_, self._votes(x[None])[0])
@@ -64,14 +90,26 @@ class Shrink(Learner):
             )
         return sorted(reasons, key=lambda reason: -abs(reason["vote"]))
 
+    def to_dict(self) -> dict[str, Any]:
+        """A model's id hashes this, so the paper's form is written as it always was."""
+        state = super().to_dict()
+        if not self.graded:
+            del state["settings"]["graded"]
+        return state
+
     def _state(self) -> dict[str, Any]:
-        return {key: getattr(self, f"{key}_").tolist() for key in ("features", "lows", "highs", "weights")}
+        keys = ["features", "lows", "highs", "weights"] + ["spreads"] * bool(len(self.spreads_))
+        return {key: getattr(self, f"{key}_").tolist() for key in keys}
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         self.features_ = stored.indices(state, "features", None, range(self.n_features_in_))
         self.lows_, self.highs_, self.weights_ = (
             stored.numbers(state, key, len(self.features_)) for key in ("lows", "highs", "weights")
         )
+        self.spreads_ = (
+            stored.numbers(state, "spreads", len(self.features_)) if "spreads" in state else np.zeros(0)
+        )
+        stored.require((self.spreads_ > 0).all(), "a test's spread is not positive")
         stored.require((self.lows_ <= self.highs_).all(), "a test's interval is empty")
         stored.require(((self.weights_ > 0) & (self.weights_ < 100)).all(), "a test's weight is out of range")
 

@@ -1,15 +1,12 @@
 """The neural networks that a model owns, each known by the hash of its ONNX file."""
 
 import base64
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-import cv2
-import numpy as np
 from blake3 import blake3
 
 from slickdetect.common.arrays import Array
@@ -17,16 +14,7 @@ from slickdetect.errors import ModelError
 from slickdetect.learners import stored
 
 SHIPPED_FOLDER = Path(__file__).parents[1] / "shipped"
-
-
-class _Loaded(threading.local):
-    """OpenCV's networks keep state, so each thread has its own."""
-
-    def __init__(self) -> None:
-        self.by_hash: dict[str, cv2.dnn.Net] = {}
-
-
-_loaded = _Loaded()
+INPUT_NAME = "windows"
 
 
 @dataclass(frozen=True)
@@ -55,15 +43,15 @@ class Network:
             f"in {SHIPPED_FOLDER} has that hash; install slickwatch again, or train the model again",
         )
 
-    def run(self, inputs: Array) -> Array:
-        """The outputs [example, output] for float32 `inputs` [example, ...]. Loads on first use."""
+    def run(self, inputs: Array) -> list[Array]:
+        """Each of the network's outputs, for float32 `inputs`. Loads on first use."""
         try:
-            if self.hash not in _loaded.by_hash:
-                _loaded.by_hash[self.hash] = cv2.dnn.readNetFromONNX(np.frombuffer(self.onnx, np.uint8))
-            _loaded.by_hash[self.hash].setInput(inputs)
-            return np.array(_loaded.by_hash[self.hash].forward())
-        except cv2.error as error:
-            raise ModelError(f"cannot run the network {self.hash}: {' '.join(error.err.split())}") from None
+            outputs: list[Array] = _session(self).run(None, {INPUT_NAME: inputs})
+        except ModelError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors have no other common base.
+            raise ModelError(f"cannot run the network {self.hash}: {' '.join(str(error).split())}") from None
+        return outputs
 
     def to_dict(self) -> dict[str, str]:
         embedded = {"onnx": base64.b64encode(self.embedded).decode()} if self.embedded else {}
@@ -100,6 +88,16 @@ def networks_in(folder: Path) -> Networks:
 def shipped_networks() -> Networks:
     """The networks that measured the shipped examples, and so those of every model fitted here."""
     return networks_in(SHIPPED_FOLDER)
+
+
+@lru_cache(maxsize=4)
+def _session(network: Network) -> Any:
+    """On the calling thread alone: the pool already has a worker for each core."""
+    import onnxruntime  # Only a process that searches pays for the import.
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(network.onnx, options, ["CPUExecutionProvider"])
 
 
 @cache

@@ -38,7 +38,9 @@ def _close_up_path(folder: Path, feature: Json) -> Path:
 
 def _backdrop(workspace: Workspace, geolocation: Geolocation | None) -> Backdrop:
     grid, land = workspace.grid, workspace.land
-    return Backdrop(workspace.levels, grid.cell_px, grid.cell_m, geolocation, land if land.any() else None)
+    return Backdrop(
+        workspace.brightness, grid.cell_px, grid.cell_m, geolocation, land if land.any() else None
+    )
 
 
 def _write_overview(workspace: Workspace, geolocation: Geolocation | None, report: Json, path: Path) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from slickdetect.common.arrays import Array
 from slickdetect.learners.trees.splits import NO_TEST
 from slickdetect.pixels.surface import BACKGROUND_STEP, Kind, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
+from slickdetect.regions.grid import BRIGHTNESS_SCALE, NO_DATA
 from slickdetect.regions.kernel import kernel
 
 FEATURE_VERSION = 1
@@ -63,7 +63,7 @@ class Cells:
         self._known = np.zeros(self._values.shape, np.bool_)
         # Levels a unit; the level of the darkest tone, and log2 of the levels a tone (1.28 dB or 8 greys).
         is_radar = surface.kind is Kind.RADAR
-        scale = (LEVELS_PER_UNIT, surface.reference - 20 * 128, 7) if is_radar else (1, 0, 3)
+        scale = (BRIGHTNESS_SCALE, surface.reference - 20 * 128, 7) if is_radar else (1, 0, 3)
         self._source = (surface.planes, surface.background, recipes, surface.reference, *scale)
 
     def features(self) -> Array:

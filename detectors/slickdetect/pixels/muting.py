@@ -11,7 +11,7 @@ from slickdetect.pixels.classifier import Classifier, load_classifier
 from slickdetect.pixels.features import Cells
 from slickdetect.pixels.surface import Kind, Surface
 from slickdetect.regions.grid import Grid
-from slickdetect.regions.grouping import Regions
+from slickdetect.regions.runs import Regions
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene
 

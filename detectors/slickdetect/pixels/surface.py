@@ -61,10 +61,10 @@ class Surface:
     def of_workspace(cls, scene: Scene, workspace: Workspace) -> Self:
         """A radar scene that detection has loaded. It shares the workspace's memory."""
         # An eighth of a decibel a step spans 16 dB either side of the median.
-        background, median = _background(workspace.levels, ~workspace.land, step=12.5)
+        background, median = _background(workspace.brightness, ~workspace.land, step=12.5)
         return cls(
             kind=Kind.RADAR,
-            planes=workspace.levels[None],
+            planes=workspace.brightness[None],
             background=background,
             reference=median,
             cell_px=workspace.grid.cell_px,

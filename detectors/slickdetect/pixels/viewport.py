@@ -18,7 +18,7 @@ from slickdetect.pixels.classes import TeachingError
 from slickdetect.pixels.classifier import Classifier
 from slickdetect.pixels.features import Cells
 from slickdetect.pixels.surface import Kind, Surface
-from slickdetect.regions.grid import LEVELS_PER_UNIT, NO_DATA
+from slickdetect.regions.grid import BRIGHTNESS_SCALE, NO_DATA
 
 MAX_VIEW_PIXELS = 3840 * 2160
 _TILE = 128
@@ -100,7 +100,7 @@ class Viewport:
         ]
         shown = planes[1:] if surface.kind is Kind.COLOUR else planes
         if surface.kind is Kind.RADAR:
-            black, white = (surface.reference + LEVELS_PER_UNIT * decibels for decibels in _SHOWN_DB)
+            black, white = (surface.reference + BRIGHTNESS_SCALE * decibels for decibels in _SHOWN_DB)
             shown = np.clip((shown.astype(np.float32) - black) * (255 / (white - black)), 0, 255)
         picture = np.empty((*self.size[::-1], 4), np.uint8)
         picture[..., :3] = np.moveaxis(shown, 0, -1)

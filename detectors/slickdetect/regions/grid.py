@@ -9,8 +9,8 @@ from slickdetect.errors import SceneError
 CELL_M = 60.0
 BLOCK = 8
 LAND_STEP = 4
-# A level is a hundredth of a decibel, or of a picture's grey.
-LEVELS_PER_UNIT = 100
+# Brightness is stored as int16, in hundredths of a decibel or of a picture's grey.
+BRIGHTNESS_SCALE = 100
 NO_DATA = -32768
 MAX_CELLS = 250_000_000
 _TILE_CELL_ROWS = 1024
@@ -43,10 +43,10 @@ class Grid:
     def cell_km2(self) -> float:
         return self.cell_m[0] * self.cell_m[1] / 1e6
 
-    @property
-    def is_small(self) -> bool:
-        """Across less than 9 x 9 km neither wind nor incidence varies much, so a broad shade is a region."""
-        return self.rows * self.columns * self.cell_km2 < 80
+    def halved(self) -> Self:
+        """The next octave's grid."""
+        (across, down), (width_m, height_m) = self.cell_px, self.cell_m
+        return type(self)(*self.shape(2), (2 * across, 2 * down), (2 * width_m, 2 * height_m))
 
     def shape(self, step: int = 1) -> tuple[int, int]:
         return -(-self.rows // step), -(-self.columns // step)

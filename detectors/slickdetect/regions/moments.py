@@ -4,7 +4,7 @@ import math
 
 from slickdetect.common.arrays import Array
 from slickdetect.regions.kernel import kernel
-from slickdetect.regions.threshold import ROW, START, STOP
+from slickdetect.regions.runs import ROW, START, STOP
 
 
 @kernel
@@ -15,12 +15,12 @@ def moments(runs: Array) -> tuple[float, float, float, float, float, float]:
 
 @kernel
 def moments_near(
-    runs: Array, x0: float, y0: float, reach: float
+    runs: Array, x0: float, y0: float, radius: float
 ) -> tuple[float, float, float, float, float, float]:
     cells = x = y = xx = yy = xy = 0.0
     for run in runs:
-        down, left, right = run[ROW] + 0.5 - y0, max(run[START] - x0, -reach), min(run[STOP] - x0, reach)
-        if abs(down) <= reach and right > left:
+        down, left, right = run[ROW] + 0.5 - y0, max(run[START] - x0, -radius), min(run[STOP] - x0, radius)
+        if abs(down) <= radius and right > left:
             count, middle = right - left, (left + right) / 2
             cells += count
             x += count * middle

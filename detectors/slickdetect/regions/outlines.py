@@ -4,9 +4,8 @@ import numpy as np
 import shapely
 
 from slickdetect.common.arrays import Array
-from slickdetect.regions.grouping import Regions
 from slickdetect.regions.kernel import kernel
-from slickdetect.regions.threshold import ROW, START, STOP
+from slickdetect.regions.runs import ROW, START, STOP, Regions
 
 # A thin streak keeps every bend; a wide slick's edge may stray by a cell.
 _TOLERANCE_CELLS = 0.45, 1.0

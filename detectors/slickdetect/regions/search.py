@@ -8,32 +8,43 @@ import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
-from slickdetect.errors import AllLandError, SceneError
+from slickdetect.errors import SceneError
 from slickdetect.geo.land import land_mask
+from slickdetect.model.networks import Networks
 from slickdetect.options import DetectionOptions, Units
-from slickdetect.regions.background import estimate_background
-from slickdetect.regions.fill import mask_fill
-from slickdetect.regions.fringe import drop_flat_borders, drop_fringe
+from slickdetect.regions.features import NETWORK_NAME
 from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Grid
-from slickdetect.regions.grouping import without_specks
-from slickdetect.regions.layers import Candidates, gather
-from slickdetect.regions.reduction import reduce_tile
-from slickdetect.regions.smoothing import LOWEST, PEAK, SEA_CELLS, smooth_tile
-from slickdetect.regions.targets import find_targets
-from slickdetect.regions.threshold import dark_runs
+from slickdetect.regions.parameters import LEAST_REGION_CELLS
+from slickdetect.regions.preparation.border_noise import drop_border_noise, drop_flat_borders
+from slickdetect.regions.preparation.bright_targets import find_targets
+from slickdetect.regions.preparation.clipping import restore_clipped
+from slickdetect.regions.preparation.clutter import measure_clutter
+from slickdetect.regions.preparation.dropouts import fill_dropouts
+from slickdetect.regions.preparation.multilooking import multilook_tile
+from slickdetect.regions.preparation.paint import mask_paint
+from slickdetect.regions.preparation.pyramid import build_pyramid
+from slickdetect.regions.preparation.speckle_filter import LOWEST, PEAK, SEA_CELLS, smooth_tile
+from slickdetect.regions.runs import Regions
+from slickdetect.regions.segmentation.examination import examine, following_windows, prescreened_windows
+from slickdetect.regions.segmentation.fragments import join_fragments
+from slickdetect.regions.segmentation.fusion import TILE, fused_runs, grouped, mean_log_odds
+from slickdetect.regions.segmentation.processing_lines import without_processing_lines
 from slickdetect.regions.workspace import Workspace, workspace_for
 from slickdetect.scenes.scene import Scene
 
 _LEAST_SEA_CELLS = BLOCK**2
+_WINDOWS_PER_TASK = 16
+_FUSED_ROWS_PER_TASK = 8 * TILE
 
 
 @dataclass(frozen=True)
 class Segmentation:
-    candidates: Candidates
+    regions: Regions
     # (column, row) in cells
     targets: Array
     sea_cells: int
     land_cells: int
+    processing_lines: int
 
 
 @contextmanager
@@ -42,32 +53,43 @@ def loaded_scene(scene: Scene, options: DetectionOptions, tasks: Tasks) -> Itera
     grid = Grid.covering(scene.raster.height, scene.raster.width, scene.pixel_size_m)
     with workspace_for(grid) as workspace:
         tiles = grid.reading_tiles(options.tile_size, scene.raster.block_rows)
-        land_cells = tasks.start(_mask_land, scene, workspace, options)
-        tasks.each(reduce_tile, [(scene, workspace, *tile) for tile in tiles])
-        if scene.units is Units.PICTURE:
-            tasks.run(_mask_fill, workspace)
-        yield workspace, land_cells.result()
+        masking = tasks.start(_mask_land, scene, workspace, options)
+        tasks.each(multilook_tile, [(scene, workspace, *tile) for tile in tiles])
+        land_cells = masking.result()
+        tasks.run(_settle_no_data, workspace, scene.units is Units.PICTURE)
+        yield workspace, land_cells
 
 
 def search(
-    workspace: Workspace, is_picture: bool, land_cells: int, tile_size: int | None, tasks: Tasks
+    workspace: Workspace,
+    is_picture: bool,
+    land_cells: int,
+    networks: Networks,
+    tile_size: int | None,
+    tasks: Tasks,
 ) -> Segmentation:
-    tiles = [(workspace, *tile) for tile in workspace.grid.tiles(tile_size)]
-    tasks.each(smooth_tile, tiles)
-    sea_cells = tasks.run(_describe_sea, workspace, is_picture, land_cells)
-    open_runs, inner_runs = zip(*tasks.each(_tile_runs, tiles), strict=True)
-    targets = tasks.start(find_targets, workspace)
-    candidates = tasks.run(
-        gather, workspace, np.concatenate(open_runs), np.concatenate(inner_runs), is_picture
-    )
-    return Segmentation(candidates, targets.result(), sea_cells, land_cells)
-
-
-def _tile_runs(workspace: Workspace, first_row: int, stop_row: int) -> list[Array]:
-    """Most runs are speckle. Dropping them here leaves less to send, and less for the one task that joins."""
-    return [
-        without_specks(runs, (first_row, stop_row - 1)) for runs in dark_runs(workspace, first_row, stop_row)
+    """Finds the dark regions and the bright targets in a loaded workspace. Raises SceneError."""
+    if is_picture:
+        tasks.run(_restore_clipped, workspace)
+    tasks.each(smooth_tile, [(workspace, *tile) for tile in workspace.grid.tiles(tile_size)])
+    sea_cells = tasks.run(_find_sea, workspace, is_picture, land_cells)
+    if not sea_cells:
+        return Segmentation(Regions.none(), np.zeros((0, 2), int), 0, land_cells, 0)
+    targets = tasks.start(_describe_sea, workspace)
+    tasks.run(build_pyramid, workspace)
+    targets.result()
+    windows = tasks.run(prescreened_windows, workspace)
+    while len(windows):
+        shares = np.array_split(windows, 1 + len(windows) // _WINDOWS_PER_TASK)
+        tasks.each(examine, [(workspace, share, networks[NETWORK_NAME]) for share in shares])
+        windows = tasks.run(following_windows, workspace)
+    rows = workspace.grid.rows
+    bands = [
+        (workspace, top, min(top + _FUSED_ROWS_PER_TASK, rows))
+        for top in range(0, rows, _FUSED_ROWS_PER_TASK)
     ]
+    regions, lines = tasks.run(_whole_slicks, workspace, np.concatenate(tasks.each(fused_runs, bands)))
+    return Segmentation(regions, targets.result(), sea_cells, land_cells, lines)
 
 
 def _mask_land(scene: Scene, workspace: Workspace, options: DetectionOptions) -> int:
@@ -80,23 +102,42 @@ def _mask_land(scene: Scene, workspace: Workspace, options: DetectionOptions) ->
     return int(np.count_nonzero(workspace.land)) * LAND_STEP**2
 
 
-def _mask_fill(workspace: Workspace) -> None:
-    mask_fill(workspace.levels)
+def _settle_no_data(workspace: Workspace, is_picture: bool) -> None:
+    fill_dropouts(workspace, is_picture)
+    if is_picture:
+        mask_paint(workspace.brightness)
 
 
-def _describe_sea(workspace: Workspace, is_picture: bool, land_cells: int) -> int:
+def _restore_clipped(workspace: Workspace) -> None:
+    restore_clipped(workspace.brightness)
+
+
+def _find_sea(workspace: Workspace, is_picture: bool, land_cells: int) -> int:
     statistics = workspace.statistics
     if statistics[LOWEST].min() == statistics[PEAK].max():
         raise SceneError("no sea to search: the scene is blank, with one value all over")
     if not is_picture:
         drop_flat_borders(workspace)
-        drop_fringe(workspace)
+        drop_border_noise(workspace)
     sea_cells = int(statistics[SEA_CELLS].sum(dtype=np.float64))
     if sea_cells < _LEAST_SEA_CELLS:
-        if land_cells > 0 and (workspace.levels != NO_DATA).any():
-            raise AllLandError("no sea to search: the scene is all land")
+        if land_cells > 0 and (workspace.brightness != NO_DATA).any():
+            return 0
         raise SceneError(
             "no sea to search: the scene holds no valid pixels, only no-data or values out of range"
         )
-    estimate_background(statistics, workspace.grid.is_small, workspace.maps)
     return sea_cells
+
+
+def _describe_sea(workspace: Workspace) -> Array:
+    measure_clutter(workspace)
+    return find_targets(workspace)
+
+
+def _whole_slicks(workspace: Workspace, runs: Array) -> tuple[Regions, int]:
+    regions = grouped(runs)
+    runs, lines = without_processing_lines(workspace, regions, mean_log_odds(regions))
+    if lines:
+        regions = grouped(runs)
+    regions = join_fragments(regions, mean_log_odds(regions))
+    return regions.select(regions.cells() >= LEAST_REGION_CELLS), lines

@@ -7,14 +7,18 @@ import uuid
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from slickdetect.common.arrays import Array
-from slickdetect.regions.grid import BLOCK, LAND_STEP, Grid
+from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Grid
+from slickdetect.regions.parameters import COARSEST_SIDE
+
+UNSEEN = -20.0
 
 
 class _Memory:
@@ -41,65 +45,89 @@ def _mapped(path: str, token: str) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0)
 
 
-def _layout(grid: Grid) -> dict[str, tuple[tuple[int, ...], str]]:
-    blocks = grid.shape(BLOCK)
-    return {
-        "levels": (grid.shape(), "i2"),
-        "smooth": (grid.shape(), "i2"),
-        "land": (grid.shape(LAND_STEP), "?"),
-        "statistics": ((5, *blocks), "f4"),
-        "maps": ((13, *blocks), "f4"),
-    }
+@lru_cache(maxsize=4)
+def _layout(grid: Grid) -> tuple[list[Grid], dict[tuple[int, str], tuple[tuple[int, ...], str, int]], int]:
+    """The octaves' grids; the shape, type and offset of each of their arrays; and the size of it all."""
+    grids, arrays, size = [grid], {}, 0
+    while max(grids[-1].shape()) > COARSEST_SIDE:
+        grids.append(grids[-1].halved())
+    for octave, each in enumerate(grids):
+        cells, blocks = each.shape(), each.shape(BLOCK)
+        kinds = {
+            "brightness": (cells, "i2"),
+            "smooth": (cells, "i2"),
+            "land": (each.shape(LAND_STEP), "?"),
+            "statistics": ((5, *blocks), "f4"),
+            "outline": (cells, "u1"),
+        } | dict.fromkeys(("sea_brightness", "clutter", "log_odds", "outlined_log_odds"), (blocks, "f4"))
+        for name, (shape, dtype) in kinds.items():
+            arrays[octave, name] = shape, dtype, size
+            size += -(-math.prod(shape) * np.dtype(dtype).itemsize // 64) * 64
+    return grids, arrays, size
 
 
-def _bytes(shape: tuple[int, ...], dtype: str) -> int:
-    return -(-math.prod(shape) * np.dtype(dtype).itemsize // 64) * 64
+class _Plane:
+    """One of a workspace's arrays, by the name that it is given there."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, workspace: "Workspace", owner: type) -> Array:
+        shape, dtype, offset = _layout(workspace.finest_grid)[1][workspace.octave, self._name]
+        return np.ndarray(shape, dtype, _mapped(workspace.path, workspace.token), offset)
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """A small handle to the arrays. They start with the previous scene's values."""
+    """A small handle to one octave of a scene's pyramid. Its arrays begin with the last scene's values."""
 
-    grid: Grid
+    finest_grid: Grid
     path: str
     token: str
+    octave: int = 0
+
+    # One value a cell
+    brightness = _Plane()  # at octave 0, land included
+    smooth = _Plane()  # the same with speckle filtered, and NO_DATA wherever there is no sea
+    outline = _Plane()  # from 0 to 255: the network's belief that the cell is part of a dark feature
+    # One value for LAND_STEP x LAND_STEP cells
+    land = _Plane()
+    # One value a block
+    statistics = _Plane()  # five planes, as `speckle_filter` names them
+    sea_brightness = _Plane()  # the median over 5 x 5 blocks
+    clutter = _Plane()  # the usual deviation of `smooth` within a block
+    log_odds = _Plane()  # of oil; UNSEEN where the network has not looked
+    outlined_log_odds = _Plane()  # the same, but UNSEEN too where nothing was outlined
 
     @property
-    def levels(self) -> Array:
-        """Every cell's brightness, land included."""
-        return self._array("levels")
+    def grid(self) -> Grid:
+        return _layout(self.finest_grid)[0][self.octave]
 
     @property
-    def smooth(self) -> Array:
-        """The same with speckle smoothed, and NO_DATA on land."""
-        return self._array("smooth")
+    def pyramid(self) -> list[Self]:
+        """Every octave, the finest first."""
+        return [replace(self, octave=octave) for octave in range(len(_layout(self.finest_grid)[0]))]
 
-    @property
-    def land(self) -> Array:
-        return self._array("land")
+    def sea(self, top: int, left: int, rows: int, columns: int) -> Array:
+        """float32[rows, columns] of brightness, with NaN off the sea and beyond the grid."""
+        brightness, smooth = (
+            cut(plane, top, left, rows, columns, NO_DATA) for plane in (self.brightness, self.smooth)
+        )
+        return np.where(smooth == NO_DATA, np.float32(np.nan), brightness)
 
-    @property
-    def statistics(self) -> Array:
-        """Planes of block statistics, as `smoothing` names them."""
-        return self._array("statistics")
 
-    @property
-    def maps(self) -> Array:
-        """Planes that describe the sea in each block, as `background` names them."""
-        return self._array("maps")
-
-    def _array(self, wanted: str) -> Array:
-        offset = 0
-        for name, (shape, dtype) in _layout(self.grid).items():
-            if name == wanted:
-                break
-            offset += _bytes(shape, dtype)
-        return np.ndarray(shape, dtype, _mapped(self.path, self.token), offset)
+def cut(plane: Array, top: int, left: int, rows: int, columns: int, beyond: float) -> Array:
+    """A copy of a rectangle that may reach past the plane's edges."""
+    rectangle = np.full((rows, columns), beyond, plane.dtype)
+    part = plane[max(top, 0) : max(top + rows, 0), max(left, 0) : max(left + columns, 0)]
+    rectangle[max(-top, 0) :, max(-left, 0) :][: len(part), : part.shape[1]] = part
+    return rectangle
 
 
 @contextmanager
 def workspace_for(grid: Grid) -> Iterator[Workspace]:
-    size = sum(_bytes(*entry) for entry in _layout(grid).values())
+    """Octave 0 of a new pyramid."""
+    size = _layout(grid)[2]
     try:
         memory = _spare.pop()
     except IndexError:

@@ -49,9 +49,9 @@ def _flat_share(workspace: Workspace) -> float:
     rows, columns = (max(side - span, 0) for side in workspace.grid.shape())
     here = np.s_[:rows:step, :columns:step]
     is_sea = workspace.smooth[here] != NO_DATA
-    levels, is_flat = workspace.levels[here], is_sea.copy()
+    levels, is_flat = workspace.brightness[here], is_sea.copy()
     for down, across in _FLAT_OFFSETS:
-        is_flat &= workspace.levels[down:, across:][here] == levels
+        is_flat &= workspace.brightness[down:, across:][here] == levels
     return float(is_flat.sum() / max(is_sea.sum(), 1))
 
 
@@ -59,7 +59,9 @@ def _frame_share(workspace: Workspace) -> float:
     """The share of the grid that is neither land nor within the swath."""
     stride = 1 + max(workspace.land.shape) // _SAMPLES_PER_SIDE
     land, step = workspace.land[::stride, ::stride], stride * LAND_STEP
-    has_data = np.where(land, workspace.levels[::step, ::step], workspace.smooth[::step, ::step]) != NO_DATA
+    has_data = (
+        np.where(land, workspace.brightness[::step, ::step], workspace.smooth[::step, ::step]) != NO_DATA
+    )
     return float(np.mean(frame_around(has_data) & ~land))
 
 

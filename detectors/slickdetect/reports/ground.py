@@ -8,7 +8,7 @@ from pyproj import Geod
 
 from slickdetect.common.arrays import Array
 from slickdetect.geo.land import Land, distance_to_land_km
-from slickdetect.regions.threshold import ROW, START, STOP
+from slickdetect.regions.runs import ROW, START, STOP
 from slickdetect.reports.region_table import RegionTable
 
 TARGET_RANGE_KM = 10.0

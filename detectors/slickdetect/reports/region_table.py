@@ -12,7 +12,7 @@ from slickdetect.geo.geolocation import Geolocation
 from slickdetect.model import Model
 from slickdetect.model.networks import VERSION_1_NETWORKS, Network, Networks
 from slickdetect.regions.grid import Grid
-from slickdetect.regions.grouping import Regions
+from slickdetect.regions.runs import Regions
 
 FORMAT_VERSION = 2
 MOST_POSSIBLE = 5
@@ -43,21 +43,6 @@ class RegionTable:
     targets: Array
     grid: Grid
     geolocation: Geolocation | None
-
-    @classmethod
-    def empty(cls, model: Model, grid: Grid, geolocation: Geolocation | None) -> Self:
-        """That of a scene with no sea to search."""
-        return cls(
-            regions=Regions(np.zeros((0, 3), np.int32), np.zeros(1, int)),
-            facts=np.zeros(0, FACTS),
-            features=np.zeros((0, len(model.feature_names)), np.float32),
-            feature_names=model.feature_names,
-            feature_version=model.feature_version,
-            networks={name: Network(network.hash) for name, network in model.networks.items()},
-            targets=np.zeros((0, 2), int),
-            grid=grid,
-            geolocation=geolocation,
-        )
 
     def __len__(self) -> int:
         return len(self.facts)

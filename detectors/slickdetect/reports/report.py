@@ -11,6 +11,7 @@ from slickdetect.geo.zones import load_zones
 from slickdetect.model import Model
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.classifier import load_classifier
+from slickdetect.regions.search import Segmentation
 from slickdetect.regions.workspace import Workspace
 from slickdetect.reports.coverage import account_for_water
 from slickdetect.reports.descriptions import Json, as_geojson
@@ -36,7 +37,7 @@ def report_id(scene_id: str, scene: Scene, model: Model, options: DetectionOptio
 
 
 def describe_scene(
-    scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int, options: DetectionOptions
+    scene: Scene, workspace: Workspace, found: Segmentation, options: DetectionOptions
 ) -> Json:
     """The report's `scene`, but for its id and name."""
     raster = scene.raster
@@ -44,6 +45,8 @@ def describe_scene(
     assumptions = list(scene.assumptions)
     if outline is None and (options.watch_zones or options.mute_zones):
         assumptions.append("Zones were not applied, because the scene has no position.")
+    if found.processing_lines:
+        assumptions.append("A ruler-straight line across the whole scene was taken for a processing seam.")
     return {
         "kind": scene.kind,
         "platform": scene.platform,
@@ -57,7 +60,7 @@ def describe_scene(
         "pixel_size_assumed": scene.pixel_size_assumed,
         "assumptions": assumptions,
         "footprint": None if outline is None else as_geojson(outline),
-        **account_for_water(scene, workspace, sea_cells, land_cells),
+        **account_for_water(scene, workspace, found.sea_cells, found.land_cells),
     }
 
 

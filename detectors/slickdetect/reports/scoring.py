@@ -1,5 +1,7 @@
 """Measures and scores a scene's candidates, and puts them into a region table."""
 
+import math
+
 import numpy as np
 
 from slickdetect.common.arrays import Array
@@ -10,16 +12,18 @@ from slickdetect.model import Model, Network
 from slickdetect.options import DetectionOptions, Units
 from slickdetect.pixels.muting import load_mute_classifier, muted_regions
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, features_of
-from slickdetect.regions.grid import LEVELS_PER_UNIT
-from slickdetect.regions.grouping import Regions
+from slickdetect.regions.grid import BRIGHTNESS_SCALE
+from slickdetect.regions.moments import farthest, moments
+from slickdetect.regions.runs import Regions
 from slickdetect.regions.search import Segmentation
 from slickdetect.regions.workspace import Workspace
 from slickdetect.reports.region_table import FACTS, RegionTable
 from slickdetect.reports.report import theta_in_force
 from slickdetect.scenes.scene import Scene
 
-_LEAST_REGIONS_TO_SHARE = 40
-_REGIONS_PER_TASK = 1500
+_REGIONS_PER_TASK = 8
+# With more dark sea than this in its view, a region lies in or on a calm.
+_DARK_AREA_SHARE = 0.15
 _MUTE_SAMPLES = 16
 
 
@@ -32,20 +36,14 @@ def score_regions(
     tasks: Tasks,
 ) -> RegionTable:
     """Best first, and marked where a zone or the mute classifier mutes them."""
-    regions, parents, layers = found.candidates.regions, found.candidates.parents, found.candidates.layers
-    pairs = 1 + len(regions) // (2 * _REGIONS_PER_TASK)
-    count = 1 if len(regions) < _LEAST_REGIONS_TO_SHARE else 2 * pairs
-    shares = np.array_split(np.arange(len(regions)), count)
-    scored = tasks.each(
-        _score, [(scene, workspace, regions.take(share), layers[share], model, options) for share in shares]
-    )
-    facts, features = (np.concatenate(part) for part in zip(*scored, strict=True))
-    facts["in_dark_area"] = parents >= 0
-
-    # A darker streak in a wide spill is part of that spill; in a calm it is a slick of its own.
-    parent_scores = np.where(parents >= 0, facts["score"][parents], 0)
-    distinct = np.flatnonzero(parent_scores <= np.minimum(facts["score"], model.default_theta))
-    order = distinct[np.lexsort((-facts["cells"][distinct], -facts["evidence"][distinct]))]
+    regions = found.regions
+    # Dealt out in turn, because likely slicks cost the most and lie together.
+    count = 1 + len(regions) // _REGIONS_PER_TASK
+    shares = [np.arange(first, len(regions), count) for first in range(count)]
+    calls = [(scene, workspace, regions.take(share), found.targets, model, options) for share in shares]
+    facts, features = (np.concatenate(part) for part in zip(*tasks.each(_score, calls), strict=True))
+    regions = regions.take(np.concatenate(shares))
+    order = np.lexsort((-facts["cells"], -facts["evidence"]))
     facts["rank"][order] = np.arange(len(order)) + 1
     if options.mute_classifier is not None:
         alerting = order[(facts["score"][order] > theta_in_force(model, options)) & ~facts["muted"][order]]
@@ -68,28 +66,31 @@ def _score(
     scene: Scene,
     workspace: Workspace,
     regions: Regions,
-    layers: Array,
+    targets: Array,
     model: Model,
     options: DetectionOptions,
 ) -> tuple[Array, Array]:
-    body, features = features_of(workspace, regions, layers, model.networks)
+    contrast, features = features_of(workspace, regions, targets, model.networks)
     facts = np.zeros(len(regions), FACTS)
     if len(regions) == 0:
         return facts, features
     facts["evidence"], facts["score"] = model.score(features)
-    for name in ("x", "y", "first_x", "first_y", "last_x", "last_y", "cells"):
-        facts[name] = body[name]
+    for fact, runs in zip(facts, regions.each_runs(), strict=True):
+        fact["cells"], fact["x"], fact["y"], angle, _, _ = moments(runs)
+        fact["first_x"], fact["first_y"] = farthest(runs, angle + math.pi)
+        fact["last_x"], fact["last_y"] = farthest(runs, angle)
+    facts["in_dark_area"] = features[:, FEATURE_NAMES.index("dark_sea_share")] ** 2 > _DARK_AREA_SHARE
     facts["at_border"] = features[:, FEATURE_NAMES.index("border_share")] > 0
-    facts["contrast_sigma"] = body["core_depth"] / body["sigma"]
+    facts["contrast_sigma"] = contrast["damping"] / contrast["clutter"]
     # Unlabelled floats may be amplitude, which would double the contrast.
     in_decibels = scene.units is not Units.PICTURE and not (
         scene.units is Units.POWER and scene.units_assumed
     )
-    facts["contrast_db"] = body["core_depth"] / LEVELS_PER_UNIT if in_decibels else np.nan
+    facts["contrast_db"] = contrast["damping"] / BRIGHTNESS_SCALE if in_decibels else np.nan
     across, down = workspace.grid.cell_px
-    columns, rows = body["x"] * across, body["y"] * down
+    columns, rows = contrast["x"] * across, contrast["y"] * down
     facts["incidence_deg"] = np.nan if scene.incidence is None else scene.incidence.at(columns, rows)
-    facts["wind_m_s"] = wind_at(scene, body["sea_level"], facts["incidence_deg"])
+    facts["wind_m_s"] = wind_at(scene, contrast["sea"], facts["incidence_deg"])
     if options.mute_zones is not None and scene.geolocation is not None:
         x, y = regions.sample(_MUTE_SAMPLES)
         inside = load_zones(options.mute_zones).touches_points(

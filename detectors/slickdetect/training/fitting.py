@@ -14,7 +14,9 @@ from slickdetect.model.networks import shipped_networks
 from slickdetect.model.score_scale import ScoreScale
 from slickdetect.training.examples import Examples
 
-DEFAULT_RECALL = 0.85
+# Scores are ranks, so this share of no-oil chips stays under a new model's default theta. A learner whose
+# evidence is too coarse for that gets the theta that still finds LEAST_RECALL of the oil chips.
+DEFAULT_THETA, LEAST_RECALL = 0.986, 0.7
 # The lower threshold of a new model. Scores are ranks, so this share of no-oil chips stays under it.
 POSSIBLE_THETA = 0.9
 # Selection keeps only negatives near the boundary. Without some others, plain sea is far from every example
@@ -22,6 +24,7 @@ POSSIBLE_THETA = 0.9
 _ANCHOR_EVERY = 8
 # In log-odds of oil: an operator's look-alike above it is worth being a neighbour.
 _DECEPTIVE_FROM = -2.0
+_CLEAR_OIL, _CLEAR_SEA = 3.0, -1.0
 
 
 def fit_learner(name: str, examples: Examples, seed: int = 0) -> Learner:
@@ -30,8 +33,9 @@ def fit_learner(name: str, examples: Examples, seed: int = 0) -> Learner:
     is_oil, is_verdict = examples.is_oil[examples.bag], examples.is_verdict[examples.bag]
     rows = examples.is_leading | ~is_oil
     if learner.is_instance_based:
-        # A mislabelled example would rule its whole neighbourhood, so those that look wrong stay out.
-        credible = is_verdict | ((examples.appearance > 0) == is_oil)
+        # A mislabelled example would rule its whole neighbourhood, so only clear ones stay in.
+        is_clear = np.where(is_oil, examples.appearance > _CLEAR_OIL, examples.appearance < _CLEAR_SEA)
+        credible = is_verdict | is_clear
         deceptive = is_verdict & ~is_oil & (examples.appearance > _DECEPTIVE_FROM)
         rows = (examples.is_leading & credible) | deceptive
     if is_verdict.all() and "select" in learner.get_params():
@@ -71,7 +75,7 @@ def calibrated_model(learner: Learner, examples: Examples, evidence: Array) -> M
         feature_names=examples.feature_names,
         feature_version=examples.feature_version,
         scale=scale,
-        default_theta=float(scale(evidence_for_recall(oil, DEFAULT_RECALL))),
+        default_theta=min(DEFAULT_THETA, float(scale(evidence_for_recall(oil, LEAST_RECALL)))),
         possible_theta=POSSIBLE_THETA,
     )
 

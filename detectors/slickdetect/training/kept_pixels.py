@@ -19,13 +19,11 @@ from slickdetect.common.tasks import Tasks
 from slickdetect.errors import TrainingError
 from slickdetect.model.networks import Networks
 from slickdetect.options import DetectionOptions, Units
-from slickdetect.regions.features import FEATURE_NAMES, features_of
 from slickdetect.regions.grid import BLOCK, LAND_STEP, MAX_CELLS, NO_DATA, Grid
-from slickdetect.regions.grouping import Regions
+from slickdetect.regions.runs import ROW, START, STOP, Regions
 from slickdetect.regions.search import loaded_scene
-from slickdetect.regions.threshold import ROW, START, STOP
 from slickdetect.scenes.opening import open_scene
-from slickdetect.training.searching import searched_cells
+from slickdetect.training.searching import search_cells
 
 FORMAT_VERSION = 2
 # A region is judged against the sea around it. The margin grows with the side of a square of its area.
@@ -74,7 +72,7 @@ class KeptPixels:
             scene = open_scene(path, options, Path(unpacked))
             with loaded_scene(scene, options, Tasks()) as (workspace, _):
                 grid = workspace.grid
-                pack = cache(partial(_packed, workspace.levels, workspace.land))
+                pack = cache(partial(_packed, workspace.brightness, workspace.land))
                 wanted = {tile for outline in outlines for tile in _windows(grid, outline)[0].tiles()}
                 spots, of_scene = _scene_tiles(grid, strongest, pack) if strongest else ((), set())
                 tiles = {tile: pack(*tile) for tile in wanted | of_scene}
@@ -144,15 +142,10 @@ class KeptPixels:
         brightness, land = (np.block([[part[plane] for part in row] for row in parts]) for plane in (0, 1))
         brightness = brightness[: self.grid.rows - top, : self.grid.columns - left]
         land = land[: -(-len(brightness) // LAND_STEP), : -(-brightness.shape[1] // LAND_STEP)]
-        with searched_cells(brightness, self.is_picture, land, self.grid.cell_m) as (workspace, found):
-            if found is None:
-                return Regions(np.zeros((0, 3), np.int32), np.zeros(1, int)), np.zeros(
-                    (0, len(FEATURE_NAMES))
-                )
-            features = features_of(workspace, found.regions, found.layers, networks)[1]
-        runs = found.regions.runs.copy()
+        regions, features = search_cells(brightness, self.is_picture, networks, land)
+        runs = regions.runs.copy()
         runs[:, [ROW, START, STOP]] += top, left, left
-        return Regions(runs, found.regions.offsets), features
+        return Regions(runs, regions.offsets), features
 
 
 def _scene_tiles(

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 
 from slickdetect.common.arrays import Array
-from slickdetect.regions.grouping import Regions
 from slickdetect.regions.outlines import outlines
+from slickdetect.regions.runs import Regions
 
 _SAMPLES = 32
 _SAME_OVERLAP = 0.5

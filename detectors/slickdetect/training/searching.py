@@ -1,34 +1,29 @@
 """Searches working-grid cells that come from no scene file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
 from slickdetect.errors import SceneError
+from slickdetect.model.networks import Networks
+from slickdetect.regions.features import FEATURE_NAMES, features_of
 from slickdetect.regions.grid import CELL_M, Grid
-from slickdetect.regions.layers import Candidates
+from slickdetect.regions.runs import Regions
 from slickdetect.regions.search import search
-from slickdetect.regions.workspace import Workspace, workspace_for
+from slickdetect.regions.workspace import workspace_for
 
 
-@contextmanager
-def searched_cells(
-    brightness: Array,
-    is_picture: bool,
-    land: Array | bool = False,
-    cell_m: tuple[float, float] = (CELL_M, CELL_M),
-) -> Iterator[tuple[Workspace, Candidates | None]]:
-    """The workspace in which to measure the regions, and those found; None where there is no sea.
+def search_cells(
+    brightness: Array, is_picture: bool, networks: Networks, land: Array | bool = False
+) -> tuple[Regions, Array]:
+    """The regions and their features; none where there is no sea.
 
     `brightness` is int16 [row, column], in hundredths of a decibel or of a picture's grey.
     """
-    with workspace_for(Grid(len(brightness), brightness.shape[1], (1, 1), cell_m)) as workspace:
-        workspace.levels[:], workspace.land[:] = brightness, land
+    with workspace_for(Grid(len(brightness), brightness.shape[1], (1, 1), (CELL_M, CELL_M))) as workspace:
+        workspace.brightness[:], workspace.land[:] = brightness, land
         try:
-            candidates = search(workspace, is_picture, int(np.sum(land)), None, Tasks()).candidates
+            found = search(workspace, is_picture, int(np.sum(land)), networks, None, Tasks())
         except SceneError:
-            candidates = None
-        yield workspace, candidates
+            return Regions.none(), np.zeros((0, len(FEATURE_NAMES)), np.float32)
+        return found.regions, features_of(workspace, found.regions, found.targets, networks)[1]

@@ -2,8 +2,6 @@ import json
 import pickle
 from dataclasses import replace
 
-import cv2
-import numpy as np
 import pytest
 
 from slickdetect.detection import detect_scene
@@ -19,21 +17,20 @@ def protobuf_field(number, content):
 
 
 def negated(onnx):
-    """Renames the last node's output, and appends a Neg node: protobuf merges a repeated graph field."""
-    (output,) = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8)).getUnconnectedOutLayersNames()
-    output, inner = output.encode(), b"_" * len(output)
+    """Renames the log-odds, and appends a Neg node: protobuf merges a repeated graph field."""
+    output, inner = b"oil", b"___"
     node = protobuf_field(1, inner) + protobuf_field(2, output) + protobuf_field(4, b"Neg")
     renamed = onnx.replace(protobuf_field(2, output), protobuf_field(2, inner), 1)
     return renamed + protobuf_field(7, protobuf_field(1, node))
 
 
-def with_appearance(network):
-    return replace(load_model(), networks={**load_model().networks, "appearance": network})
+def with_network(network):
+    return replace(load_model(), networks={**load_model().networks, "segmenter": network})
 
 
 @pytest.fixture(scope="module")
 def contrary():
-    return with_appearance(Network.of(negated(load_model().networks["appearance"].onnx)))
+    return with_network(Network.of(negated(load_model().networks["segmenter"].onnx)))
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +40,11 @@ def scene(tmp_path_factory):
     return path
 
 
-def test_negating_the_appearance_network_changes_the_ids_and_the_scores(contrary, scene):
+def test_negating_the_network_changes_the_ids_and_the_scores(contrary, scene):
     usual, changed = (detect_scene(scene, model) for model in (load_model(), contrary))
     assert contrary.id != load_model().id
     assert changed.report["id"] != usual.report["id"]
-    assert changed.report["best_score"] < usual.report["best_score"]
+    assert (changed.report["best_score"] or 0) < usual.report["best_score"]
     stored = RegionTable.from_bytes(changed.regions.to_bytes())
     assert stored.suits(contrary)
     assert not stored.suits(load_model())
@@ -56,26 +53,26 @@ def test_negating_the_appearance_network_changes_the_ids_and_the_scores(contrary
 def test_a_file_embeds_only_the_networks_that_do_not_ship(contrary, tmp_path):
     contrary.save(tmp_path / "model.json")
     networks = json.loads((tmp_path / "model.json").read_text())["networks"]
-    assert [name for name, entry in networks.items() if "onnx" in entry] == ["appearance"]
+    assert [name for name, entry in networks.items() if "onnx" in entry] == ["segmenter"]
     for copy in (load_model(tmp_path / "model.json"), pickle.loads(pickle.dumps(contrary))):
         assert copy.id == contrary.id
-        assert copy.networks["appearance"].onnx == contrary.networks["appearance"].onnx
+        assert copy.networks["segmenter"].onnx == contrary.networks["segmenter"].onnx
     assert len(pickle.dumps(load_model().networks)) < 1000
 
 
 @pytest.mark.parametrize("start", ["AAAA", "!!!!"])
 def test_an_altered_network_is_refused(contrary, start):
     state = contrary.to_dict()
-    state["networks"]["appearance"]["onnx"] = start + state["networks"]["appearance"]["onnx"][4:]
+    state["networks"]["segmenter"]["onnx"] = start + state["networks"]["segmenter"]["onnx"][4:]
     with pytest.raises(ModelError, match="is altered"):
         Model.from_dict(state)
 
 
 def test_a_missing_or_unusable_network_is_refused(scene):
     for model, cause in (
-        (with_appearance(Network("0" * 32)), "missing or altered"),
-        (with_appearance(Network.of(b"not a network")), "cannot run the network"),
-        (replace(load_model(), networks={}), "has no screen network"),
+        (with_network(Network("0" * 32)), "missing or altered"),
+        (with_network(Network.of(b"not a network")), "cannot run the network"),
+        (replace(load_model(), networks={}), "has no segmenter network"),
     ):
         with pytest.raises(ModelError, match=cause):
             detect_scene(scene, model)

@@ -4,12 +4,23 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from slickdetect.regions.background import BACKGROUND, LIMIT, OPEN_LAYER, SEARCHED, SIGMA, estimate_background
+from slickdetect.regions.features.views import Framing
 from slickdetect.regions.grid import BLOCK, LAND_STEP, NO_DATA, Grid
+from slickdetect.regions.parameters import CANDIDATE_LOG_ODDS
 from slickdetect.regions.pooling import pool
-from slickdetect.regions.smoothing import LOWEST, MEAN, PEAK, SEA_CELLS, VARIANCE, smooth_tile
-from slickdetect.regions.threshold import dark_runs
-from slickdetect.regions.workspace import workspace_for
+from slickdetect.regions.preparation.clutter import measure_clutter
+from slickdetect.regions.preparation.pyramid import build_pyramid
+from slickdetect.regions.preparation.speckle_filter import (
+    LOWEST,
+    MEAN,
+    PEAK,
+    SEA_CELLS,
+    VARIANCE,
+    smooth_tile,
+)
+from slickdetect.regions.runs import runs_of
+from slickdetect.regions.segmentation.fusion import fused_runs
+from slickdetect.regions.workspace import UNSEEN, workspace_for
 
 BINOMIAL = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1])
 
@@ -18,10 +29,10 @@ BINOMIAL = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1])
 def workspace(request):
     """Simulated sea with a slick, land and gaps, smoothed in tiles. Its sides are no whole blocks."""
     random = np.random.default_rng(request.param)
-    with workspace_for(Grid(*random.integers(90, 130, 2).tolist(), (1, 1), (60, 60))) as workspace:
-        workspace.levels[:] = random.normal(-1500, 100, workspace.levels.shape)
-        workspace.levels[40:46, 20:70] -= 600
-        workspace.levels[random.random(workspace.levels.shape) < 0.02] = NO_DATA
+    with workspace_for(Grid(*random.integers(95, 140, 2).tolist(), (1, 1), (60, 60))) as workspace:
+        workspace.brightness[:] = random.normal(-1500, 100, workspace.brightness.shape)
+        workspace.brightness[40:46, 20:70] -= 600
+        workspace.brightness[random.random(workspace.brightness.shape) < 0.02] = NO_DATA
         workspace.land[:] = random.random(workspace.land.shape) < 0.05
         for tile in workspace.grid.tiles(32):
             smooth_tile(workspace, *tile)
@@ -45,7 +56,7 @@ def blocks(values, is_sea):
 
 
 def test_speckle_is_smoothed_by_a_binomial_mean_over_the_sea(workspace):
-    cells = workspace.levels
+    cells = workspace.brightness
     is_sea = (cells != NO_DATA) & ~enlarged(workspace.land, LAND_STEP, cells.shape)
     mean = binomial_sum(cells * is_sea) / np.maximum(binomial_sum(is_sea), 1)
     np.testing.assert_allclose(workspace.smooth, np.where(is_sea, mean, NO_DATA), atol=0.501, rtol=0)
@@ -60,28 +71,50 @@ def test_speckle_is_smoothed_by_a_binomial_mean_over_the_sea(workspace):
         np.testing.assert_allclose(workspace.statistics[plane], expected, rtol=1e-5, atol=1e-3)
 
 
-def test_dark_cells_lie_under_the_interpolated_limit_and_inside_a_deep_slick_s_edge(workspace):
-    estimate_background(workspace.statistics, False, workspace.maps)
-    layer, smooth = workspace.maps[OPEN_LAYER:], workspace.smooth
-    limit = layer[LIMIT]
-    for axis, side in enumerate(smooth.shape):
-        at, knots = (np.arange(side) + 0.5) / BLOCK - 0.5, np.arange(limit.shape[axis])
-        limit = np.apply_along_axis(lambda line, at=at, knots=knots: np.interp(at, knots, line), axis, limit)
-    sea, sigma, searched = (
-        enlarged(layer[plane], BLOCK, smooth.shape) for plane in (BACKGROUND, SIGMA, SEARCHED)
+def test_an_octave_is_the_mean_of_the_sea_cells_in_each_four(workspace):
+    build_pyramid(workspace)
+    finer, coarser = workspace.pyramid[:2]
+    cells = finer.sea(0, 0, *finer.grid.shape())
+    cells = np.pad(
+        np.pad(cells, ((0, len(cells) % 2), (0, 0)), "edge"), ((0, 0), (0, 1)), constant_values=np.nan
     )
-    cells = np.where(smooth == NO_DATA, np.inf, smooth)
-    around = sliding_window_view(np.pad(cells, 2, "edge"), (5, 5))
-    damping = sea - around[..., [2, 0, 4, 2, 2], [2, 2, 2, 0, 4]].min(axis=2)
-    is_blur = (damping > 5.5 * sigma) & (sea - cells < 0.45 * damping)
-    expected = (cells < limit) & (searched > 0) & ~is_blur
+    fours = np.ma.masked_invalid(sliding_window_view(cells, (2, 2))[::2, ::2])
+    expected = np.where(fours.count(axis=(2, 3)) >= 2, fours.mean(axis=(2, 3)), NO_DATA)
+    np.testing.assert_allclose(coarser.brightness, expected, atol=0.501, rtol=0)
 
-    found = np.zeros_like(expected)
-    for tile in workspace.grid.tiles(32):
-        for row, start, stop in dark_runs(workspace, *tile)[0][:, :3]:
-            found[row, start:stop] = True
-    assert expected[41:45, 25:65].mean() > 0.6
-    np.testing.assert_array_equal(found, expected)
+
+def test_the_background_is_a_running_median_and_clutter_ignores_the_slick(workspace):
+    measure_clutter(workspace)
+    means = workspace.statistics[MEAN]
+    assert workspace.statistics[SEA_CELLS, :-1, :-1].all()
+    expected = np.median(sliding_window_view(np.pad(means, 2, "edge"), (5, 5)), axis=(2, 3))
+    np.testing.assert_allclose(workspace.sea_brightness[:-3, :-3], expected[:-3, :-3])
+    # White noise keeps 70/256 of its deviation through the binomial filter.
+    np.testing.assert_allclose(workspace.clutter, 100 * 70 / 256, rtol=0.25)
+
+
+def test_the_finest_outline_is_thresholded_at_a_half_where_the_log_odds_allow(workspace):
+    random = np.random.default_rng(0)
+    for octave in workspace.pyramid:
+        octave.log_odds[:] = octave.outlined_log_odds[:] = UNSEEN
+    workspace.outline[:] = random.integers(0, 256, workspace.outline.shape)
+    workspace.log_odds[:] = workspace.outlined_log_odds[:] = 2
+    found = np.zeros(workspace.outline.shape, bool)
+    for row, start, stop, _ in fused_runs(workspace, 0, workspace.grid.rows):
+        found[row, start:stop] = True
+    np.testing.assert_array_equal(found, (workspace.outline > 127) & (workspace.smooth != NO_DATA))
+    workspace.log_odds[:] = workspace.outlined_log_odds[:] = CANDIDATE_LOG_ODDS - 0.1
+    assert not len(fused_runs(workspace, 0, workspace.grid.rows))
+
+
+@pytest.mark.parametrize("zoom", [0.5, 1, 2])
+def test_a_view_s_cover_is_the_region_resampled_and_lies_on_its_pixels(workspace, zoom):
+    build_pyramid(workspace)
+    mask = np.zeros(workspace.grid.shape(), bool)
+    mask[40:46, 20:70] = True
+    view = Framing(runs_of(mask), 45, 43, np.ones(1)).view(workspace.pyramid, zoom)
+    assert view.cover.sum() == pytest.approx(mask.sum() * zoom**2)
+    assert np.nanmean(view.brightness[view.cover > 0.9]) == pytest.approx(-2100, abs=50)
 
 
 def pooled(total, weight, scale):

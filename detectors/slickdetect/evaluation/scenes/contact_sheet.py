@@ -36,7 +36,7 @@ def thumbnail(path: Path, options: DetectionOptions, outlines: Mapping[str, shap
         scene = open_scene(path, options, Path(unpacked))
         with loaded_scene(scene, options, Tasks()) as (workspace, _):
             grid, land = workspace.grid, workspace.land if workspace.land.any() else None
-            backdrop = Backdrop(workspace.levels, grid.cell_px, grid.cell_m, scene.geolocation, land)
+            backdrop = Backdrop(workspace.brightness, grid.cell_px, grid.cell_m, scene.geolocation, land)
             view = View(backdrop, (0, 0, grid.columns, grid.rows), (_SIDE_PX, _SIDE_PX))
             picture = shade(view)
     for kind, outline in outlines.items():

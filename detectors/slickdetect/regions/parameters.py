@@ -1,0 +1,47 @@
+"""Every number that decides what is found, in the order of the steps.
+
+Log-odds are the segmentation network's. A cell is about 60 m at octave 0, and doubles with each octave.
+"""
+
+# The pyramid ends with the first octave whose longer side is at most this many cells.
+COARSEST_SIDE = 90
+
+# No data inside the sea is dark sea if its rim is darker than the sea around by this many speckle deviations.
+DROPOUT_RIM_CONTRAST = 0.8
+# An area that a stretch has made solid black lies this many speckle deviations under black.
+CLIPPED_DEVIATIONS = 3.5
+# Border noise lies this far under the scene's median, and reaches this many blocks into the scene.
+BORDER_NOISE_DB, BORDER_NOISE_BLOCKS = 13, 4
+# A bright target exceeds the sea by both of these.
+TARGET_DB, TARGET_DEVIATIONS = 7, 13
+
+# The prescreen sends the network to each window whose darkest blocks lie this many clutter deviations under
+# the sea, and to this many of the darkest windows of each octave however faint they are.
+PRESCREEN_DEVIATIONS, ALWAYS_EXAMINED = 5.5, 6
+# From these log-odds on, a dark feature is kept as a region.
+CANDIDATE_LOG_ODDS = -3.5
+# From these on it is a likely slick: it is followed into other windows, and its fragments are joined.
+LIKELY_LOG_ODDS = -1.0
+# Hysteresis: a slick takes in what lies within this of its own log-odds. What is less sure joins it only if
+# it is the smaller, so that a calm or a field of films cannot swallow a slick that touches it.
+HYSTERESIS_LOG_ODDS = 2.5
+# In the fused outline, an octave counts this much against the next finer one, if both are equally sure.
+COARSER_WEIGHT = 0.3
+LEAST_REGION_CELLS = 6
+# Cells belong to one region across gaps of this many cells.
+GAP_CELLS = 4
+
+# Likely fragments are one spill across a gap of this share of the square root of the larger one's area.
+FRAGMENT_GAP_SHARE = 0.6
+# A streak goes on across a gap of this share of its length, up to a limit in cells, and within this angle.
+STREAK_GAP_SHARE, STREAK_GAP_CELLS, STREAK_BEND_DEG = 0.6, 45.0, 25.0
+STREAK_ELONGATION = 2.5
+
+# A processing line spans this share of the scene's shorter side, and its cross-sections are this much alike.
+LINE_SPAN, LINE_LIKENESS = 0.7, 0.97
+
+# A region is judged in this many views, from the widest to the closest. In those two, a square of its area is
+# this many cells across, unless the scene would shrink under this many cells or be enlarged more than this.
+VIEWS, VIEW_SIZES, VIEW_LEAST_SCENE_SIDE, VIEW_MOST_ZOOM = 6, (5.0, 80.0), 48.0, 1.4
+# A region that its first view puts under these log-odds is spared the others.
+DISMISSED_LOG_ODDS = -2.0

@@ -1,0 +1,1 @@
+"""Trains the segmentation network, on real images and on windows made from them. Needs the `train` extra."""
