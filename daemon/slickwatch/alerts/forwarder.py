@@ -55,7 +55,7 @@ class Forwarder:
                 continue
             error = self._try(document)
             if not self._aside and (error is None or self._retries.failures(_CURRENT) > 1):
-                self._leave_note(error and _stuck(document, error))
+                self._leave_note(_stuck(document, error) if error else None)
             if error is None:
                 return
             self._tell(f"{error}; trying again in {self._retries.note_failure(_CURRENT):g} s")
