@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 install: $(VENV)/.compiled
 
 # numba's cache does not notice a change in a module that a kernel imports.
-$(VENV)/.compiled: $(wildcard detectors/slickdetect/regions/*.py) | $(VENV)/.installed
+$(VENV)/.compiled: $(shell find detectors/slickdetect/regions -name '*.py') | $(VENV)/.installed
 	@echo "Compiling the detector (once, about 15 s)"
 	find detectors -name '*.nb[ci]' -delete
 	$(BIN)/python -c "from slickdetect.detection import warm_up; warm_up()"

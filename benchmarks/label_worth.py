@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.label_worth DATA [--seeds N] [LEARNER ...]   (DATA holds chips/ and outlines/)
 
 Each sea area of the shipped examples plays the new one in turn: the learner is fitted without it, and its
-chips' features come from networks that never saw it. Labels are drawn from half of its groups of overlapping
+chips' features come from a network that never saw it. Labels are drawn from half of its groups of overlapping
 chips and go through the gate. Whichever model is then deployed is tested on the other half.
 Then the same with the spills of another data set, which trained nothing.
 """

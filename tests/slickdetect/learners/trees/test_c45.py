@@ -28,8 +28,8 @@ def test_selection_does_not_turn_classes_that_lie_apart_into_all_oil():
 
 def test_reasons_follow_the_path_to_the_leaf():
     fitted = C45(select=False).fit(np.c_[[1, 2, 3, 7, 8, 9]], [0, 0, 0, 1, 1, 1])
-    step, leaf = fitted.explain([6], ["log_depth"])
-    assert step == {"text": "The darkness is on the high side", "feature": "log_depth", "value": 6, "cut": 5}
+    step, leaf = fitted.explain([6], ["log_area"])
+    assert step == {"text": "The area is on the high side", "feature": "log_area", "value": 6, "cut": 5}
     assert leaf["text"] == "About 80% of the examples like this are oil"
 
 
