@@ -31,8 +31,8 @@ LEAST_REGION_CELLS = 6
 # Cells belong to one region across gaps of this many cells.
 GAP_CELLS = 4
 
-# Likely fragments are one spill across a gap of this share of the square root of the larger one's area.
-FRAGMENT_GAP_SHARE = 0.6
+# A spill of at least these log-odds takes in likely fragments, across this share of the root of its area.
+SPILL_LOG_ODDS, FRAGMENT_GAP_SHARE = 1.0, 0.6
 # A streak goes on across a gap of this share of its length, up to a limit in cells, and within this angle.
 STREAK_GAP_SHARE, STREAK_GAP_CELLS, STREAK_BEND_DEG = 0.6, 45.0, 25.0
 STREAK_ELONGATION = 2.5

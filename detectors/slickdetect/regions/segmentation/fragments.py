@@ -13,6 +13,7 @@ from slickdetect.regions.parameters import (
     GAP_CELLS,
     HYSTERESIS_LOG_ODDS,
     LIKELY_LOG_ODDS,
+    SPILL_LOG_ODDS,
     STREAK_BEND_DEG,
     STREAK_ELONGATION,
     STREAK_GAP_CELLS,
@@ -30,7 +31,9 @@ def join_fragments(regions: Regions, log_odds: Array) -> Regions:
     if len(chosen) < 2:
         return regions
     likely = regions.take(chosen)
-    pairs = chosen[np.hstack([_neighbours(likely), _continuations(likely)])]
+    pairs = chosen[
+        np.hstack([_neighbours(likely, log_odds[chosen] > SPILL_LOG_ODDS), _continuations(likely)])
+    ]
     return regions.merged(_wholes(regions.cells(), log_odds, pairs))
 
 
@@ -47,9 +50,9 @@ def _wholes(cells: Array, log_odds: Array, pairs: Array) -> Array:
     return labels
 
 
-def _neighbours(regions: Regions) -> Array:
+def _neighbours(regions: Regions, is_spill: Array) -> Array:
     shapes = outlines(regions, (1, 1))
-    gaps = np.maximum(FRAGMENT_GAP_SHARE * np.sqrt(regions.cells()), GAP_CELLS)
+    gaps = np.maximum(is_spill * FRAGMENT_GAP_SHARE * np.sqrt(regions.cells()), GAP_CELLS)
     pairs: Array = shapely.STRtree(shapes).query(shapes, "dwithin", gaps)
     return pairs
 

@@ -5,6 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import BRIGHTNESS_SCALE, NO_DATA
+from slickdetect.regions.preparation.clipping import restore_clipped
 from slickdetect.regions.segmentation.windows import SIDE
 from slickdetect.training.networks.fields import across, between, blurred, chance, ramp, turbulence
 
@@ -70,18 +72,22 @@ def with_noise_floor(decibels: Array, floor_db: float) -> Array:
 
 
 def displayed(decibels: Array, missing: Array, random: Generator) -> Array:
-    """As decibels, amplitude or power, perhaps stretched and clipped to 8 bits; NaN where `missing`."""
+    """As decibels, amplitude or power, perhaps stretched to 8 bits and restored; NaN where `missing`."""
     exponent = random.choice([0, 0, 0, 0.5, 0.5, 1, -0.3]) * random.uniform(0.7, 1.2)
     values = np.clip(decibels, -40, 25)
     if exponent:
         values = np.exp(values * np.float32(exponent / _DB)) / np.float32(exponent)
     sample = np.sort(values[::2, ::2][~missing[::2, ::2]])
     if len(sample) and chance(0.5, random):
-        low = sample[int(len(sample) * between(0.002, 0.06, random))] if chance(0.7, random) else sample[0]
+        low = sample[int(len(sample) * between(0.003, 0.08, random))] if chance(0.7, random) else sample[0]
         high = sample[-1 - int(len(sample) * between(0.002, 0.15, random))]
         values = np.clip(values, low, high)
         if chance(0.1, random):
             _add_lettering(values, float(high), random)
+        greys = ((values - low) * (255 * BRIGHTNESS_SCALE / max(high - low, 1e-6))).astype(np.int16)
+        greys[missing] = NO_DATA
+        restore_clipped(greys)
+        values = np.where(missing, np.median(greys[::4, ::4].clip(0)), greys).astype(np.float32)
         if chance(0.4, random):
             # The stretch came before the averaging into cells.
             values = blurred(values, random.uniform(0.4, 0.8))

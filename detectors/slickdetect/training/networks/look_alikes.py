@@ -60,7 +60,7 @@ def calm(random: Generator) -> Array:
     if chance(0.4, random):
         wind -= random.uniform(0.3, 1.2) * natural_films(random)
     echo = np.log(np.maximum(wind, 0) ** random.uniform(0.8, 1.8) + between(0.04, 0.5, random))
-    return np.asarray((np.quantile(echo[::4, ::4], 0.8) - echo) / np.ptp(echo) * 1.3)
+    return np.asarray((np.quantile(echo[::4, ::4], 0.8) - echo) / np.ptp(echo) * 1.3, np.float32)
 
 
 def lulls(random: Generator) -> Array:
@@ -139,8 +139,8 @@ def _distance(middle: Array, radius: float, random: Generator) -> Array:
 
 _KINDS: dict[Callable[[Generator], Array], float] = {
     natural_films: 8,
-    calm: 6,
-    lulls: 3,
+    calm: 3,
+    lulls: 3.5,
     rain_cells: 2,
     front: 1.5,
     internal_waves: 1.5,

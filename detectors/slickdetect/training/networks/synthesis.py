@@ -24,7 +24,7 @@ from slickdetect.training.networks.fields import (
     turbulence,
     warped,
 )
-from slickdetect.training.networks.look_alikes import look_alike, wind_shadow
+from slickdetect.training.networks.look_alikes import calm, look_alike, wind_shadow
 from slickdetect.training.networks.real_images import RealImage
 
 _REAL_SHARE = 0.42
@@ -140,21 +140,32 @@ class Synthesiser:
         if chance(0.5, random):
             # Across a whole swath, the fall-off with range is greater than any slick's damping.
             decibels += contrast_db * between(0.002, 0.045, random) * across(random)
-        if chance(0.45 if is_oil else 0.88, random):
-            # Beside oil a look-alike is the fainter, or nobody could tell which is which.
-            strength = random.uniform(0.2, 0.8) if is_oil else random.uniform(0.5, 1.1)
-            decibels -= strength * contrast_db * self._look_alike(window)
+        in_calm = np.zeros((SIDE, SIDE), bool)
+        if chance(0.58 if is_oil else 0.9, random):
+            damping = calm(random) if chance(0.25, random) else self._look_alike(window)
+            # A film beside oil must be the fainter, or nobody could tell them apart. A calm may be far darker.
+            is_broad = (
+                cv2.erode((damping > 0.5).view(np.uint8), square(9)).sum() > 0.4 * (damping > 0.5).sum()
+            )
+            if is_broad:
+                damping *= between(0.5, 3, random)
+                in_calm = damping > 0.8
+            else:
+                damping *= random.uniform(0.2, 0.8) if is_oil else random.uniform(0.5, 1.1)
+            decibels -= contrast_db * damping
             if not is_oil:
                 # What gives a look-alike away is faint, and must not drown in speckle.
                 noise *= min(0.15 * contrast_db / noise.std(), 1)
         if is_oil:
-            self._add_oil(window, decibels, contrast_db, clutter)
+            self._add_oil(window, decibels, contrast_db, clutter, in_calm)
         self._add_surroundings(window, decibels, noise, contrast_db)
 
-    def _add_oil(self, window: Window, decibels: Array, contrast_db: float, clutter: float) -> None:
+    def _add_oil(
+        self, window: Window, decibels: Array, contrast_db: float, clutter: float, in_calm: Array
+    ) -> None:
         random = self._random
         damping = np.zeros_like(decibels)
-        for _ in range(random.choice([1, 1, 1, 1, 1, 2, 3])):
+        for _ in range(random.choice([1, 1, 1, 1, 1, 1, 2, 3])):
             slick = self._slick(window)
             if (peak := float(blurred(slick, 0.7).max())) < 0.15:
                 continue
@@ -164,6 +175,9 @@ class Synthesiser:
             damping = np.maximum(damping, slick)
         rows, columns = np.nonzero(window.truth > 0.5)
         window.laid_cells = len(rows)
+        # Without waves to damp, oil does not show.
+        window.truth[in_calm & (window.truth > 0)] = -1
+        damping *= 1 - blurred(in_calm.astype(np.float32), 1.5)
         # A speck or a hairline must be the darker to be seen at all.
         contrast_db = max(contrast_db, clutter * 55 / max(len(rows), 12) ** 0.5)
         decibels *= 1 - np.float32(random.uniform(0, 0.8)) * np.minimum(damping, 1) * (decibels < 1)
