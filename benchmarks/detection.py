@@ -1,29 +1,38 @@
-"""How well detection carries over: to other units and pixel sizes, to whole scenes, and to outlines.
+"""How well detection carries over: to other radars and seas, to other forms of a picture, and to whole scenes.
 
-Usage: python -m benchmarks.detection DATA [--model NAME]   (DATA holds chips/, outlines/ and scenes/)
+Usage: python -m benchmarks.detection DATA [--model 1nn|shrink|network|FILE] [--parts PART...]
 
-The shipped networks were trained on these chips, so this measures agreement, not recall.
+DATA holds chips/ and other-sources/, each with a labels.csv. The shipped network was trained on these chips, so
+what is measured on them is agreement, not recall. `network` scores by the network's log-odds alone.
 """
 
 import argparse
 import tempfile
 import warnings
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import shapely
-from rasterio.features import rasterize
 from shapely.geometry import shape
 
+from benchmarks.forms import FORMS
 from slickdetect import simulation
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
+from slickdetect.evaluation.scenes.trials import LabelledScene
+from slickdetect.learners import Linear
 from slickdetect.model import load_model
-from slickdetect.options import DetectionOptions, Units
+from slickdetect.options import DetectionOptions
+from slickdetect.training.examples import Examples
+from slickdetect.training.fitting import calibrated_model
+from slickwatch.evaluation import evaluate_model, scenes_at
 
+HATTERAS = Path(__file__).parents[1] / "tests" / "data" / "scenes" / "s1a-hatteras-iw-vv.tiff"
+PARTS = ("other-sources", "forms", "planted", "simulated", "hatteras")
 # A chip's greys are read as decibels, scaled so that its darkest patch is this deep.
 DEPTH_DB = 7.0
 
@@ -42,32 +51,36 @@ def decibels_of(chip):
     return (grey - sea) * DEPTH_DB / (sea - cv2.GaussianBlur(grey, (0, 0), 2).min())
 
 
-def with_land(power):
-    """Blanks the quarter of the chip, along one side, that holds the least of anything dark."""
-    sides = [np.s_[:100], np.s_[-100:], np.s_[:, :100], np.s_[:, -100:]]
-    smooth, power = cv2.GaussianBlur(power, (0, 0), 3), power.copy()
-    power[max(sides, key=lambda side: smooth[side].min())] = np.nan
-    return power
+def network_alone():
+    examples = Examples.load()
+    alone = replace(examples, features=examples.features * np.equal(examples.feature_names, "appearance"))
+    learner = Linear().fit(alone.features[alone.is_leading], alone.is_oil[alone.bag[alone.is_leading]])
+    return calibrated_model(learner, alone, alone.best(learner.decision_function(alone.features)))
 
 
-def agreement(find, chips, file):
-    """The share of slicks whose verdict stays that of the same sea as power at 30 m."""
-    verdicts = defaultdict(list)
-    for chip in chips:
-        power = 10 ** ((decibels_of(chip) - 15) / 10)
-        forms = {units.value: (power, 30, units) for units in Units} | {
-            "10 m": (cv2.resize(power, None, fx=3, fy=3), 10, Units.POWER),
-            "75 m": (cv2.resize(power, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA), 75, Units.POWER),
-            "turned": (np.rot90(power), 30, Units.POWER),
-            "land pasted": (with_land(power), 30, Units.POWER),
-            "mirrored": (power[:, ::-1], 30, Units.POWER),
-        }
-        for name, form in forms.items():
-            simulation.write_power(file, *form)
-            verdicts[name].append(bool(find(file)))
-    reference = verdicts.pop("power")
-    shares = {name: np.mean(np.equal(values, reference)) for name, values in verdicts.items()}
-    return shares | {"alerting as power": np.mean(reference)}
+def other_sources(model, folder):
+    figures = evaluate_model(folder, model).to_dict()
+    for name, part in {"all": figures, **figures["by_group"]}.items():
+        for verdict in ("oil", "no_oil"):
+            if part[verdict]["scenes"]:
+                counts = {key: part[verdict][key] for key in ("scenes", "alerting", "at_least_possible")}
+                show(f"Other sources, {name}, {verdict}", counts)
+    show("Other sources", {"AUC": figures["auc"], **figures["outlines"]})
+
+
+def in_other_forms(model, spills, folder):
+    """Of the spills that alert, the share that still do in each form."""
+    trials = evaluate_model(spills, model).trials
+    greys = [
+        cv2.imread(str(each.path), 0) for each, trial in zip(spills, trials, strict=True) if trial.alerts
+    ]
+    scenes = []
+    for name, save in FORMS.items():
+        for grey in greys:
+            (own := folder / str(len(scenes))).mkdir(exist_ok=True)
+            scenes.append(LabelledScene(path=save(grey, own), name=own.name, is_oil=True, group=name))
+    groups = evaluate_model(scenes, model).to_dict()["by_group"]
+    return {"spills": len(greys)} | {name: groups[name]["oil"]["alerting_share"] for name in FORMS}
 
 
 def planted(find, chips, file, random):
@@ -108,38 +121,47 @@ def simulated(find, file, random):
     return {kind: np.mean(hits) for kind, hits in found.items()} | {"false regions in 194,400 km2": false}
 
 
-def outline_overlap(find, folder):
-    both = either = 0
-    for chip in sorted(folder.glob("*.jpg")):
-        truth = cv2.imread(str(chip.with_name(f"{chip.stem}_mask.png")), cv2.IMREAD_GRAYSCALE) >= 128
-        outlines = find(chip, theta=0)
-        drawn = rasterize(outlines, truth.shape) > 0 if outlines else np.zeros_like(truth)
-        both, either = both + (drawn & truth).sum(), either + (drawn | truth).sum()
-    return both / either
-
-
 def show(title, figures):
-    print(f"{title}:", ", ".join(f"{name} {value:.3g}" for name, value in figures.items()), flush=True)
+    print(f"{title}:", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()), flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    data, find = arguments.data, partial(regions_in, load_model(arguments.model))
-    chips = sorted((data / "chips" / "oil").glob("*.jpg"))[::7]
-    chips = [chip for chip in chips if (cv2.imread(str(chip)) == 255).mean() < 0.001]
-    random = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "scene.tif"
-        show(f"Same verdict, of {len(chips)} slicks", agreement(find, chips, file))
-        show("Real slicks inside a simulated scene", planted(find, chips, file, random))
-        show("Simulated scenes", simulated(find, file, random))
-    halves = {name: outline_overlap(find, data / "outlines" / name) for name in ("sentinel", "palsar")}
-    show("Pooled IoU at theta 0", halves)
-    show("Cape Hatteras", {"regions alerting": len(find(data / "scenes" / "s1a-hatteras-iw-vv.tiff"))})
+    data, parts = arguments.data, arguments.parts
+    model = network_alone() if arguments.model == "network" else load_model(arguments.model)
+    find, chips = partial(regions_in, model), sorted((data / "chips" / "oil").glob("*.jpg"))[::10]
+    with tempfile.TemporaryDirectory() as name:
+        file = Path(name) / "scene.tif"
+        if "other-sources" in parts:
+            other_sources(model, data / "other-sources")
+        if "forms" in parts:
+            sources = {
+                "Chips": [LabelledScene(path=chip, name=chip.name, is_oil=True) for chip in chips],
+                "Other sources": [each for each in scenes_at(data / "other-sources")[0] if each.is_oil],
+            }
+            for source, spills in sources.items():
+                show(f"{source} in other forms", in_other_forms(model, spills, file.parent))
+        if "planted" in parts:
+            open_sea = [chip for chip in chips if (cv2.imread(str(chip)) == 255).mean() < 0.001]
+            show(
+                "Real slicks inside a simulated scene",
+                planted(find, open_sea, file, np.random.default_rng(0)),
+            )
+        if "simulated" in parts:
+            show("Simulated scenes", simulated(find, file, np.random.default_rng(0)))
+    if "hatteras" in parts:
+        for feature in detect_scene(HATTERAS, model, DetectionOptions(theta=model.possible_theta)).report[
+            "features"
+        ]:
+            show(
+                "Cape Hatteras",
+                {key: feature["properties"][key] for key in ("score", "length_km", "area_km2")},
+            )
 
 
 if __name__ == "__main__":
