@@ -1,9 +1,9 @@
-"""How well detection carries over: to other radars and seas, to other forms of a picture, and to whole scenes.
+"""How well detection carries over: to other radars and seas, other forms of a picture, and whole scenes.
 
 Usage: python -m benchmarks.detection DATA [--model 1nn|shrink|network|FILE] [--parts PART...]
 
-DATA holds chips/ and other-sources/, each with a labels.csv. The shipped network was trained on these chips, so
-what is measured on them is agreement, not recall. `network` scores by the network's log-odds alone.
+DATA holds chips/ and other-sources/, each with a labels.csv. The shipped network was trained on these chips,
+so what is measured on them is agreement, not recall. `network` scores by the network's log-odds alone.
 """
 
 import argparse

@@ -15,13 +15,13 @@ BORDER_NOISE_DB, BORDER_NOISE_BLOCKS = 13, 4
 # A bright target exceeds the sea by both of these.
 TARGET_DB, TARGET_DEVIATIONS = 7, 13
 
-# The prescreen sends the network to each window whose darkest blocks lie this many clutter deviations under
-# the sea, and to this many of the darkest windows of each octave however faint they are.
-PRESCREEN_DEVIATIONS, ALWAYS_EXAMINED = 5.5, 6
+# The prescreen sends the network to each window in which the sea dips by this many clutter deviations within
+# a block, and to this many of the darkest windows of each octave however faint they are.
+PRESCREEN_DEVIATIONS, ALWAYS_EXAMINED = 5.0, 6
 # From these log-odds on, a dark feature is kept as a region.
-CANDIDATE_LOG_ODDS = -3.5
-# From these on it is a likely slick: it is followed into other windows, and its fragments are joined.
-LIKELY_LOG_ODDS = -1.0
+CANDIDATE_LOG_ODDS = -2.5
+# From the first of these on, a feature's fragments are joined. From the second, it is followed further.
+LIKELY_LOG_ODDS, FOLLOWED_LOG_ODDS = -1.0, 0.0
 # Hysteresis: a slick takes in what lies within this of its own log-odds. What is less sure joins it only if
 # it is the smaller, so that a calm or a field of films cannot swallow a slick that touches it.
 HYSTERESIS_LOG_ODDS = 2.5
@@ -43,5 +43,5 @@ LINE_SPAN, LINE_LIKENESS = 0.7, 0.97
 # A region is judged in this many views, from the widest to the closest. In those two, a square of its area is
 # this many cells across, unless the scene would shrink under this many cells or be enlarged more than this.
 VIEWS, VIEW_SIZES, VIEW_LEAST_SCENE_SIDE, VIEW_MOST_ZOOM = 6, (5.0, 80.0), 48.0, 1.4
-# A region that its first view puts under these log-odds is spared the others.
-DISMISSED_LOG_ODDS = -2.0
+# A region that the search, or its first two views, put under these log-odds is spared further views.
+DISMISSED_LOG_ODDS = -1.3

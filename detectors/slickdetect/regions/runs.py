@@ -9,6 +9,7 @@ from slickdetect.common.arrays import Array
 from slickdetect.regions.kernel import kernel
 
 # Columns of an array of runs. A run covers the columns from START up to, but not including, STOP.
+# The search's runs have one more, for their log-odds, which is not stored.
 ROW, START, STOP = range(3)
 
 
@@ -21,7 +22,7 @@ class Regions:
 
     @classmethod
     def none(cls) -> Self:
-        return cls(np.zeros((0, 3), np.int32), np.zeros(1, int))
+        return cls(np.zeros((0, 4), np.int32), np.zeros(1, int))
 
     @classmethod
     def from_labels(cls, runs: Array, labels: Array) -> Self:

@@ -1,5 +1,8 @@
 """Learned features: the network's log-odds of oil over a region, in views at several zooms."""
 
+from functools import cache
+from statistics import fmean
+
 import cv2
 import numpy as np
 
@@ -17,20 +20,23 @@ APPEARANCE_NAMES = (
     "best_appearance",
     "worst_appearance",
 )
-_FIRST = VIEWS // 2
+# One wide view and one close one, which together seldom dismiss a slick.
+_FIRST_VIEWS = 1, VIEWS - 2
 
 
-def appearance(framing: Framing, pyramid: list[Workspace], network: Network) -> list[float]:
-    """In the order of APPEARANCE_NAMES. Each view is turned another way, so that their errors differ more."""
+def appearance(framing: Framing, searched: float, pyramid: list[Workspace], network: Network) -> list[float]:
+    """In the order of APPEARANCE_NAMES. `searched` are the log-odds that the search gave the region."""
 
+    @cache
     def judged(index: int) -> float:
+        # Each view is turned another way, so that their errors differ more.
         return _log_odds(framing.view(pyramid, framing.zooms[index]), index, network)
 
-    first = judged(_FIRST)
+    first = searched if searched < DISMISSED_LOG_ODDS else fmean(map(judged, _FIRST_VIEWS))
     if first < DISMISSED_LOG_ODDS:
         return [first] * len(APPEARANCE_NAMES)
-    views = np.array([first if index == _FIRST else judged(index) for index in range(VIEWS)])
-    return [views.mean(), views[:_FIRST].mean(), views[_FIRST:].mean(), views.max(), views.min()]
+    views = list(map(judged, range(VIEWS)))
+    return [fmean(views), fmean(views[: VIEWS // 2]), fmean(views[VIEWS // 2 :]), max(views), min(views)]
 
 
 def _log_odds(view: View, turns: int, network: Network) -> float:
@@ -39,4 +45,4 @@ def _log_odds(view: View, turns: int, network: Network) -> float:
     )
     _, log_odds = network.run(network_input(np.ascontiguousarray(brightness))[None])
     weights = cv2.resize(cover, (SIDE // BLOCK,) * 2, interpolation=cv2.INTER_AREA) + np.float32(1e-9)
-    return float(np.average(log_odds[0, 0], weights=weights))
+    return float((log_odds[0, 0] * weights).sum() / weights.sum())

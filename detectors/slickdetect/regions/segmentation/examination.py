@@ -13,9 +13,9 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.model import Network
 from slickdetect.regions.grid import BLOCK
-from slickdetect.regions.parameters import ALWAYS_EXAMINED, LIKELY_LOG_ODDS, PRESCREEN_DEVIATIONS
+from slickdetect.regions.parameters import ALWAYS_EXAMINED, FOLLOWED_LOG_ODDS, PRESCREEN_DEVIATIONS
 from slickdetect.regions.pooling import square
-from slickdetect.regions.preparation.speckle_filter import LOWEST, SEA_CELLS
+from slickdetect.regions.preparation.speckle_filter import LOWEST, MEAN, SEA_CELLS
 from slickdetect.regions.segmentation.windows import SIDE, segment
 from slickdetect.regions.workspace import UNSEEN, Workspace
 
@@ -37,7 +37,8 @@ def prescreened_windows(workspace: Workspace) -> Array:
     for octave in workspace.pyramid:
         octave.log_odds[:] = octave.outlined_log_odds[:] = UNSEEN
         octave.outline[:] = 0
-        darkness = (octave.sea_brightness - octave.statistics[LOWEST]) / octave.clutter
+        # What darkens only gradually is left to a coarser octave, where it is steep and costs less.
+        darkness = (octave.statistics[MEAN] - octave.statistics[LOWEST]) / octave.clutter
         has_sea = octave.statistics[SEA_CELLS] > 0
         darkness = np.where(has_sea, darkness, np.float32(0))
         # A slick reaches into a second block, and a spike of speckle seldom does.
@@ -52,7 +53,7 @@ def following_windows(workspace: Workspace) -> Array:
     """The windows not yet examined that a likely slick reaches, at its own octave or from the one above."""
     chosen, above = [], None
     for octave in reversed(workspace.pyramid):
-        likely = (octave.outlined_log_odds > LIKELY_LOG_ODDS).view(np.uint8)
+        likely = (octave.outlined_log_odds > FOLLOWED_LOG_ODDS).view(np.uint8)
         wanted: Array = cv2.dilate(likely, square(3))
         if above is not None:
             wanted |= above.repeat(2, 0).repeat(2, 1)[: len(likely), : likely.shape[1]]

@@ -22,6 +22,7 @@ LOG_ODDS, _STEPS = 3, 64
 def fused_runs(workspace: Workspace, first_row: int, stop_row: int) -> Array:
     """int32[run, 4] for a band of rows that starts at a multiple of TILE."""
     pyramid, columns = workspace.pyramid, workspace.grid.columns
+    octaves, smooth = [(each.outline, each.log_odds) for each in pyramid], workspace.smooth
     found = [np.zeros((0, 4), np.int32)]
     for top in range(first_row, stop_row, TILE):
         rows = min(TILE, stop_row - top)
@@ -31,8 +32,8 @@ def fused_runs(workspace: Workspace, first_row: int, stop_row: int) -> Array:
         inside, log_odds = np.zeros((rows, columns), bool), np.empty((rows, columns), np.float32)
         for left in (tiles * TILE).tolist():
             tile = np.s_[:, left : left + TILE]
-            belief, log_odds[tile] = _fused(pyramid, top, left, inside[tile].shape)
-            is_sea = workspace.smooth[top : top + rows][tile] != NO_DATA
+            belief, log_odds[tile] = _fused(octaves, top, left, inside[tile].shape)
+            is_sea = smooth[top : top + rows][tile] != NO_DATA
             inside[tile] = (belief > 0.5) & (log_odds[tile] > CANDIDATE_LOG_ODDS) & is_sea
         runs = runs_of(inside)
         lengths = runs[:, STOP] - runs[:, START]
@@ -70,27 +71,33 @@ def _has_candidates(octave: Workspace, top: int, columns: int) -> Array:
     return found
 
 
-def _fused(pyramid: list[Workspace], top: int, left: int, shape: tuple[int, ...]) -> tuple[Array, Array]:
+def _fused(
+    octaves: list[tuple[Array, Array]], top: int, left: int, shape: tuple[int, ...]
+) -> tuple[Array, Array]:
     """The belief in a dark feature, as a mean in which the surer and the finer octave weighs more."""
     total, weights = np.zeros(shape, np.float32), np.full(shape, 1e-12, np.float32)
     best = np.full(shape, UNSEEN, np.float32)
-    for octave in pyramid:
-        step = 1 << octave.octave
-        log_odds = _enlarged(octave.log_odds, BLOCK * step, top, left, shape)
-        if log_odds.max() < CANDIDATE_LOG_ODDS - 3:
+    for octave, (outline, blocks) in enumerate(octaves):
+        near, matrix = _tile_in(blocks, BLOCK << octave, top, left)
+        if near.max() < CANDIDATE_LOG_ODDS - 1.5:
             continue
-        belief = _enlarged(octave.outline, step, top, left, shape) * np.float32(1 / 255)
-        weight = np.float32(COARSER_WEIGHT**octave.octave) / (1 + np.exp(1 - log_odds)) ** 2
+        log_odds = _warped(near, matrix, shape)
+        belief = _warped(*_tile_in(outline, 1 << octave, top, left), shape) * np.float32(1 / 255)
+        weight = np.float32(COARSER_WEIGHT**octave) / (1 + np.exp(1 - log_odds)) ** 2
         total += weight * belief
         weights += weight
-        np.maximum(best, log_odds, out=best, where=belief > 0.25)
+        np.maximum(best, log_odds + np.float32(UNSEEN) * (belief <= 0.25), out=best)
     return total / weights, best
 
 
-def _enlarged(plane: Array, step: int, top: int, left: int, shape: tuple[int, ...]) -> Array:
-    """A tile of the working grid, from a plane whose values lie `step` cells apart."""
+def _tile_in(plane: Array, step: int, top: int, left: int) -> tuple[Array, Array]:
+    """The part around a tile of a plane whose values lie `step` cells apart, and the tile's place in it."""
     first_row, first = max(top // step - 1, 0), max(left // step - 1, 0)
     part = plane[first_row : (top + TILE) // step + 2, first : (left + TILE) // step + 2]
     x, y = (left + 0.5) / step - 0.5 - first, (top + 0.5) / step - 0.5 - first_row
-    matrix, flags = np.array([[1 / step, 0, x], [0, 1 / step, y]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return part, np.array([[1 / step, 0, x], [0, 1 / step, y]])
+
+
+def _warped(part: Array, matrix: Array, shape: tuple[int, ...]) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(part, matrix, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)

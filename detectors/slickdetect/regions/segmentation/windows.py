@@ -35,7 +35,7 @@ def network_input(window: Array) -> Array:
     smooth = cv2.blur(values, (3, 3))
     sea_share = _blurred(sea) + np.float32(1e-3)
     speckle = _blurred(np.abs(values - smooth) * sea) / sea_share
-    typical_speckle = float(np.average(speckle, weights=sea_share))
+    typical_speckle = float((speckle * sea_share).sum() / sea_share.sum())
     # The dark end sets the range: ships and land may be brighter without limit.
     spread = max(-float(smooth.min()), 2 * typical_speckle, 1e-6)
     planes[0] = np.clip(values * np.float32(1.5 / spread), -3, 2)

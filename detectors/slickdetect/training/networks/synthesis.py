@@ -143,7 +143,7 @@ class Synthesiser:
         in_calm = np.zeros((SIDE, SIDE), bool)
         if chance(0.58 if is_oil else 0.9, random):
             damping = calm(random) if chance(0.25, random) else self._look_alike(window)
-            # A film beside oil must be the fainter, or nobody could tell them apart. A calm may be far darker.
+            # A film beside oil must be the fainter, or nobody could tell them apart. A calm need not be.
             is_broad = (
                 cv2.erode((damping > 0.5).view(np.uint8), square(9)).sum() > 0.4 * (damping > 0.5).sum()
             )
