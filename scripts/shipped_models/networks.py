@@ -14,10 +14,10 @@ SHIPPED = "all"
 # simulations, so that the others can share what it learned without sharing a chip.
 _PLAN = (
     ("simulated", None, (), 2000),
-    ("GBR", "simulated", ("SIN", "rest"), 6000),
-    (SHIPPED, "GBR", FOLDS, 12_000),
-    ("SIN", "simulated", ("GBR", "rest"), 5000),
-    ("rest", "simulated", ("GBR", "SIN"), 5000),
+    ("GBR", "simulated", ("SIN", "rest"), 8000),
+    (SHIPPED, "GBR", FOLDS, 17_000),
+    ("SIN", "simulated", ("GBR", "rest"), 4000),
+    ("rest", "simulated", ("GBR", "SIN"), 4000),
 )
 
 

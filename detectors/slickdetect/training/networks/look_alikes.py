@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from slickdetect.common.arrays import Array
 from slickdetect.regions.segmentation.windows import SIDE
+from slickdetect.simulation import blot, darken
 from slickdetect.training.networks.fields import (
     COLUMNS,
     ROWS,
@@ -21,6 +22,7 @@ from slickdetect.training.networks.fields import (
 
 
 def look_alike(random: Generator) -> Array:
+    """Any kind but low wind."""
     kinds, weights = zip(*_KINDS.items(), strict=True)
     damping: Array = kinds[random.choice(len(kinds), p=np.divide(weights, sum(weights)))](random)
     return damping.astype(np.float32)
@@ -67,10 +69,19 @@ def lulls(random: Generator) -> Array:
     """Patches of low wind, with edges that are a good part of their width."""
     damping = np.zeros((SIDE, SIDE), np.float32)
     for _ in range(random.choice([1, 1, 2, 5])):
-        radius = between(3, 45, random)
-        distance = _distance(random.uniform(10, SIDE - 10, 2), radius, random)
-        damping += random.uniform(0.5, 1) * np.exp(-(distance ** random.uniform(1.3, 2.6)))
-    return damping * (1 + random.uniform(0, 0.3) * turbulence(between(8, 40, random), 1.4, random))
+        middle, radius = random.uniform(10, SIDE - 10, 2), between(3, 45, random)
+        if chance(0.5, random):
+            damping += random.uniform(0.5, 1) * np.exp(
+                -(_distance(middle, radius, random) ** random.uniform(1.3, 2.6))
+            )
+        else:
+            darken(
+                damping,
+                blot(middle, radius, random),
+                -random.uniform(0.4, 1),
+                radius * random.uniform(0.4, 0.7),
+            )
+    return damping * (1 + random.choice([0, 0.1, 0.25]) * turbulence(between(8, 40, random), 1.4, random))
 
 
 def rain_cells(random: Generator) -> Array:
@@ -139,8 +150,6 @@ def _distance(middle: Array, radius: float, random: Generator) -> Array:
 
 _KINDS: dict[Callable[[Generator], Array], float] = {
     natural_films: 8,
-    calm: 3,
-    lulls: 3.5,
     rain_cells: 2,
     front: 1.5,
     internal_waves: 1.5,

@@ -24,7 +24,7 @@ from slickdetect.training.networks.fields import (
     turbulence,
     warped,
 )
-from slickdetect.training.networks.look_alikes import calm, look_alike, wind_shadow
+from slickdetect.training.networks.look_alikes import calm, look_alike, lulls, wind_shadow
 from slickdetect.training.networks.real_images import RealImage
 
 _REAL_SHARE = 0.42
@@ -142,7 +142,8 @@ class Synthesiser:
             decibels += contrast_db * between(0.002, 0.045, random) * across(random)
         in_calm = np.zeros((SIDE, SIDE), bool)
         if chance(0.58 if is_oil else 0.9, random):
-            damping = calm(random) if chance(0.25, random) else self._look_alike(window)
+            of_wind = calm if chance(0.6, random) else lulls
+            damping = of_wind(random) if (is_wind := chance(0.42, random)) else self._look_alike(window)
             # A film beside oil must be the fainter, or nobody could tell them apart. A calm need not be.
             is_broad = (
                 cv2.erode((damping > 0.5).view(np.uint8), square(9)).sum() > 0.4 * (damping > 0.5).sum()
@@ -153,8 +154,8 @@ class Synthesiser:
             else:
                 damping *= random.uniform(0.2, 0.8) if is_oil else random.uniform(0.5, 1.1)
             decibels -= contrast_db * damping
-            if not is_oil:
-                # What gives a look-alike away is faint, and must not drown in speckle.
+            if not is_oil and not is_wind:
+                # What gives another look-alike away is faint, and must not drown in speckle.
                 noise *= min(0.15 * contrast_db / noise.std(), 1)
         if is_oil:
             self._add_oil(window, decibels, contrast_db, clutter, in_calm)
