@@ -14,6 +14,8 @@ import numpy as np
 from slickdetect.common.hashing import joined
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
+from slickdetect.context.interface import Sighting
+from slickdetect.context.kinds import with_context
 from slickdetect.errors import ModelError
 from slickdetect.geo.land import check_land
 from slickdetect.geo.zones import load_zones
@@ -90,6 +92,8 @@ def detect_scene(
             features = list(chain.from_iterable(tasks.each(describe_regions, calls)))
             name = name or printable(path.absolute().name)
             about = {"id": scene_id, "name": name, **summary.result()}
+        with _timed(seconds, "context"):
+            about, features = tasks.run(with_context, Sighting(about, features, options))
             report = assemble_report(identifier, about, table, features, model, theta)
         if pictures is not None and report["alert"]:
             with _timed(seconds, "pictures"):

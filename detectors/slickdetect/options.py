@@ -5,6 +5,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
+# The options that each name a file or a folder of context.
+CONTEXT_INPUTS = ("ais", "sites", "weather", "sea_ice")
+
 
 class Units(StrEnum):
     """What a pixel's value means. Counts are amplitude on an unknown scale."""
@@ -28,3 +31,8 @@ class DetectionOptions:
     mute_zones: Path | None = None
     mute_classifier: Path | None = None
     tile_size: int | None = None
+    ais: Path | None = None
+    sites: Path | None = None
+    weather: Path | None = None
+    sea_ice: Path | None = None
+    context_wait_s: float = 5.0

@@ -10,6 +10,8 @@ import shapely
 from rasterio.transform import from_origin
 from shapely.geometry import shape
 
+from slickdetect.context.interface import Sighting
+from slickdetect.context.kinds import with_context
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
@@ -174,7 +176,8 @@ def test_stored_regions_are_described_as_the_report_described_them(scene):
     options = DetectionOptions(theta=0)
     found = detect_scene(scene, load_model(), options)
     stored = RegionTable.from_bytes(found.regions.to_bytes())
-    assert describe_regions(stored, found.report["id"], load_model(), options) == found.report["features"]
+    described = describe_regions(stored, found.report["id"], load_model(), options)
+    assert with_context(Sighting(found.report["scene"], described, options))[1] == found.report["features"]
 
 
 def test_an_alert_links_its_pictures_and_survives_without_them(tmp_path, scene):

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +11,13 @@ import typer
 from slickdetect.common.outcomes import Outcome
 from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
+from slickdetect.options import CONTEXT_INPUTS
 from slickwatch.cli import flags
 from slickwatch.cli.describe import describe_report
 from slickwatch.cli.scene_paths import scenes_at
 from slickwatch.cli.terminal import Progress, print_line, tell
 from slickwatch.home import Home
-from slickwatch.settings import Settings, load_settings
+from slickwatch.settings import Settings, Source, load_settings
 from slickwatch.store import Store
 from slickwatch.text import counted
 
@@ -41,6 +43,10 @@ def detect(
     mute_zones: flags.MuteZones = None,
     mute_classifier: flags.MuteClassifier = None,
     tile_size: flags.TileSize = None,
+    ais: flags.Ais = None,
+    sites: flags.Sites = None,
+    weather: flags.Weather = None,
+    sea_ice: flags.SeaIce = None,
 ) -> None:
     """Search scenes once, without a service.
 
@@ -48,6 +54,11 @@ def detect(
     cannot be searched gives a line on stderr and exit code 1. An alert does not change the exit code.
     """
     settings = load_settings(context.params)
+    for name in CONTEXT_INPUTS:
+        if (path := getattr(settings, name)) and not path.exists():
+            raise UsageError(f"{path}: there is no such file or folder")
+    if settings.source("context_wait") is Source.DEFAULT:  # No subscriber is waiting for an alert.
+        settings = replace(settings, context_wait=settings.scene_timeout / 3)
 
     from slickwatch.workers.process import use_one_thread_per_library
 

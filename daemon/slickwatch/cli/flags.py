@@ -47,3 +47,7 @@ WatchZones = Annotated[Text, _flag("FILE", "Areas that tag an alert, as GeoJSON 
 MuteZones = Annotated[Text, _flag("FILE", "Areas whose regions never alert, as GeoJSON or a shapefile.")]
 MuteClassifier = Annotated[Text, _flag("FILE", "A taught pixel classifier whose muted classes never alert.")]
 TileSize = Annotated[Text, _flag("N", "Pixels a tile. It changes speed and memory, never the result.")]
+Ais = Annotated[Text, _flag("PATH", "A file or folder of AIS positions, to name the ships near a slick.")]
+Sites = Annotated[Text, _flag("PATH", "A file or folder of platforms, wrecks, pipelines and seeps.")]
+Weather = Annotated[Text, _flag("PATH", "A file or folder of wind and currents, as NetCDF or GRIB.")]
+SeaIce = Annotated[Text, _flag("PATH", "A file or folder of sea ice concentration, as NetCDF or GRIB.")]

@@ -30,6 +30,10 @@ def run(
     mute_zones: flags.MuteZones = None,
     mute_classifier: flags.MuteClassifier = None,
     tile_size: flags.TileSize = None,
+    ais: flags.Ais = None,
+    sites: flags.Sites = None,
+    weather: flags.Weather = None,
+    sea_ice: flags.SeaIce = None,
 ) -> None:
     """Run the service: watch the inbox and publish alerts.
 

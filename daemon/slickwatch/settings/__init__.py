@@ -64,6 +64,11 @@ class Settings:
     mute_zones: Path | None = _setting(None, values.path)
     mute_classifier: Path | None = _setting(None, values.path)
     tile_size: int | None = _setting(None, values.whole_number(16, 1_000_000))
+    ais: Path | None = _setting(None, values.path)
+    sites: Path | None = _setting(None, values.path)
+    weather: Path | None = _setting(None, values.path)
+    sea_ice: Path | None = _setting(None, values.path)
+    context_wait: float = _setting(DetectionOptions.context_wait_s, values.number(0.1, 3600))
     retrain_at: str = _setting("02:00", values.time_of_day)
     retrain_learner: str | None = _setting(None, values.one_of(*DEPLOYABLE))
     retrain_from: str = _setting("all", values.one_of("all", "labels"))
@@ -103,6 +108,11 @@ class Settings:
             mute_zones=self.mute_zones,
             mute_classifier=self.mute_classifier,
             tile_size=self.tile_size,
+            ais=self.ais,
+            sites=self.sites,
+            weather=self.weather,
+            sea_ice=self.sea_ice,
+            context_wait_s=self.context_wait,
         )
 
     def described(self) -> Described:
