@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from slickdetect.common.tasks import Tasks
+from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions
 from slickdetect.pixels.class_map import write_class_map
 from slickdetect.pixels.muting import muted_regions
@@ -46,8 +47,8 @@ def time_clicks(project, image, clicks, view):
 def time_muting(classifier, path, tasks):
     scene = open_scene(path, DetectionOptions(), path.parent)
     with loaded_scene(scene, DetectionOptions(), tasks) as (workspace, land_cells):
-        regions = search(workspace, False, land_cells, None, tasks).candidates.regions
-        for asked in (regions.take(np.arange(20)), regions):
+        regions = search(workspace, False, land_cells, load_model().networks, None, tasks).regions
+        for asked in (regions.take(np.arange(min(20, len(regions)))), regions):
             took = min(timed(muted_regions, classifier, scene, workspace, asked)[0] for _ in range(5))
             print(f"muting, asked about {len(asked)} regions: {took:.1f} ms")
 

@@ -129,7 +129,8 @@ def warm_up() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for units in (Units.COUNTS, Units.POWER):
-            write_scene(folder / "simulated.tif", size=200, slicks=1, units=units)
+            # Several slicks, because joining fragments has a kernel of its own.
+            write_scene(folder / "simulated.tif", size=300, slicks=3, units=units)
             detect_scene(folder / "simulated.tif", load_model(), DetectionOptions(theta=0), pictures=folder)
 
 

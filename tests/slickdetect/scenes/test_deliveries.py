@@ -16,6 +16,8 @@ from slickdetect.scenes.identity import scene_id
 from tests.support.constructed_products import build_sentinel1, tag, tags, write
 from tests.support.deliveries import (
     ANGLES,
+    COLUMNS,
+    ROWS,
     counts,
     decibels,
     sea,
@@ -320,3 +322,29 @@ def test_a_zip_with_a_second_image_is_refused(tmp_path, opened, other):
     (folder / "scene.png").rename(folder / other)
     with pytest.raises(SceneError, match="2 scenes"):
         opened(zip_all(folder, tmp_path / "a.zip"))
+
+
+LOOKED = cv2.blur(sea(-19), (3, 3))
+DENOISED = LOOKED - np.float32(10**-2.4)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "tagged"),
+    [
+        (((decibels(LOOKED) + 25) * 10.2).clip(0, 255).astype("u1"), {"nodata": 0}),
+        (DENOISED.clip(0), {}),
+        (decibels(np.where(DENOISED > 0, DENOISED, np.float32("nan"))), {}),
+    ],
+    ids=["grey with no-data 0", "denoised and clipped at 0", "denoised and logged to NaN"],
+)
+def test_oil_at_the_bottom_of_a_file_s_range_alerts(tmp_path, pixels, tagged):
+    write_image(tmp_path / "scene.tif", pixels, **tagged)
+    assert the_slick(tmp_path / "scene.tif")["length_km"] > 10
+
+
+def test_a_mosaic_s_seam_is_clean_sea_and_the_report_names_it(tmp_path):
+    seam = abs(ROWS - 241 - COLUMNS // 5) < 2
+    write_image(tmp_path / "mosaic_VV.tif", sea(depth_db=0) * np.where(seam, np.float32(0.05), 1))
+    report = detect(tmp_path / "mosaic_VV.tif")
+    assert report["outcome"] == "clean"
+    assert any("seam" in assumption for assumption in report["scene"]["assumptions"])

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from slickdetect.model import load_model
 from slickdetect.reports.region_table import RegionTable
-from slickdetect.training.fitting import DEFAULT_RECALL
+from slickdetect.training.examples import Examples
+from slickdetect.training.fitting import LEAST_RECALL, held_out_evidence
 from slickwatch.retraining.theta import ThetaCurve, theta_curve
 from tests.support.labelling import SLICKS, Desk, region_on
 
@@ -21,7 +22,13 @@ def test_the_curve_runs_from_everything_to_nothing_through_the_models_default(de
     curve = desk.json("theta")
     points = {point["theta"]: point for point in curve["points"]}
     assert (points[0]["recall"], points[0]["false_alarm_rate"], points[1]["recall"]) == (1, 1, 0)
-    assert points[curve["theta"]]["recall"] == pytest.approx(DEFAULT_RECALL, abs=0.02)
+    model, shipped = load_model(), Examples.load()
+    oil, _ = shipped.of_references(held_out_evidence(model.name, shipped))
+    default, recall = points[model.default_theta], np.mean(model.scale(oil) > model.default_theta)
+    assert curve["theta"] == model.default_theta
+    assert default["recall"] == pytest.approx(recall, abs=0.002)
+    assert default["recall"] >= LEAST_RECALL
+    assert default["false_alarm_rate"] == pytest.approx(1 - model.default_theta, abs=0.003)
     assert points[0.9]["false_alarm_rate"] == pytest.approx(0.1, abs=0.01)
     assert points[0.9]["alerts_per_day"] is None
     assert "in force" in desk.cli("theta")
