@@ -78,6 +78,8 @@ _HEALTHY = {
         ("Down", {"slickwatch_running": "0x120", "slickwatch_healthy": "0x120"}),
         ("Degraded", {"slickwatch_healthy": "1x100 0x20"}),
         (None, {"slickwatch_healthy": "1x115 0x5"}),
+        ("RouteFailing", {"slickwatch_route_failing": "0x100 1x20"}),
+        (None, {"slickwatch_route_failing": "0x118 1x2"}),
         ("FeedSilent", {"slickwatch_last_scene_age_seconds": "80000+60x120"}),
         ("ScenesFailing", {"slickwatch_outcomes_total": "3x100 4x20"}),
         (None, {"slickwatch_outcomes_total": "3x100 0x20"}),  # a restart
