@@ -42,9 +42,9 @@ Units = Annotated[
     Text, _flag("counts|amplitude|power|db|picture", "What pixel values mean. Default: read from the file.")
 ]
 PixelSize = Annotated[Text, _flag("METRES", "Size of a pixel. Default: read from the file, or else 30.")]
-Land = Annotated[Text, _flag("none|FILE", "Land as GeoJSON or a shapefile. Default: the built-in world.")]
-WatchZones = Annotated[Text, _flag("FILE", "Areas that tag an alert, as GeoJSON or a shapefile.")]
-MuteZones = Annotated[Text, _flag("FILE", "Areas whose regions never alert, as GeoJSON or a shapefile.")]
+Land = Annotated[Text, _flag("none|FILE", "Land as a vector file. Default: the built-in world.")]
+WatchZones = Annotated[Text, _flag("FILE", "Areas that tag an alert, as a vector file.")]
+MuteZones = Annotated[Text, _flag("FILE", "Areas whose regions never alert, as a vector file.")]
 MuteClassifier = Annotated[Text, _flag("FILE", "A taught pixel classifier whose muted classes never alert.")]
 TileSize = Annotated[Text, _flag("N", "Pixels a tile. It changes speed and memory, never the result.")]
 Ais = Annotated[Text, _flag("PATH", "A file or folder of AIS positions, to name the ships near a slick.")]

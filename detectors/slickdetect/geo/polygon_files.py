@@ -1,4 +1,4 @@
-"""A user's polygons (zones, land) from GeoJSON, a shapefile or a zipped shapefile, in WGS84."""
+"""A user's polygons (zones, land) from a vector file, in WGS84."""
 
 from __future__ import annotations
 
@@ -46,31 +46,32 @@ def read_polygons(path: Path) -> list[tuple[str, Geometry]]:
 
 def _named_areas(path: Path) -> Iterator[tuple[str, Geometry]]:
     for layer in read_layers(path):
-        transformer = _transformer(layer.crs)
+        transformer = to_wgs84_from(layer.crs)
         for number, record in enumerate(layer.records, start=1):
-            name = _name(record.attributes)
+            name = feature_name(record.attributes)
             try:
                 if record.polygons or record.other_kind:  # a GIS leaves rows without a shape behind
-                    yield name or _one_line(f"{layer.name} {number}"), _area(record, transformer)
+                    yield name or one_line(f"{layer.name} {number}"), area_of(record, transformer)
             except UsageError as error:
                 raise UsageError(f"feature {number}{f' ({name})' if name else ''} {error}") from None
 
 
-def _name(attributes: Mapping[str, Any]) -> str:
+def feature_name(attributes: Mapping[str, Any]) -> str:
+    """From the attribute that most looks like a name; empty if there is none."""
     texts = {
         key.strip().lower(): text
         for key, value in attributes.items()
-        if isinstance(value, str | int) and (text := _one_line(str(value)))
+        if isinstance(value, str | int) and (text := one_line(str(value)))
     }
     keys = [*NAME_ATTRIBUTES, *(key for key in texts if "name" in key)]
     return next((texts[key] for key in keys if key in texts), "")
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(_UNPRINTABLE.sub(" ", text).split())[:_LONGEST_NAME]
 
 
-def _transformer(crs_text: str | None) -> Transformer | None:
+def to_wgs84_from(crs_text: str | None) -> Transformer | None:
     """None when the coordinates are WGS84 already."""
     if crs_text is None:
         return None
@@ -83,11 +84,11 @@ def _transformer(crs_text: str | None) -> Transformer | None:
         return pyproj.Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
     except (pyproj.exceptions.ProjError, UnicodeError):
         raise UsageError(
-            f"its coordinate system ({_one_line(crs_text)[:60]}) is not known; save it as WGS 84 (EPSG:4326)"
+            f"its coordinate system ({one_line(crs_text)[:60]}) is not known; save it as WGS 84 (EPSG:4326)"
         ) from None
 
 
-def _area(record: Record, transformer: Transformer | None) -> Geometry:
+def area_of(record: Record, transformer: Transformer | None) -> Geometry:
     if not record.polygons:
         raise UsageError(f"is a {record.other_kind}, not an area; draw a polygon or buffer it in a GIS")
     points = [_ring_points(ring) for polygon in record.polygons for ring in polygon]
@@ -97,7 +98,7 @@ def _area(record: Record, transformer: Transformer | None) -> Geometry:
     else:
         if transformer:
             points = [np.column_stack(transformer.transform(*ring.T)) for ring in points]
-        _check_degrees(np.concatenate(points))
+        check_degrees(np.concatenate(points))
         rings = np.array([shapely.linearrings(ring.clip((-720, -90), (720, 90))) for ring in points])
         wraps = np.array([_crosses_180(ring) for ring in points])
         (area,) = assemble(rings, polygon_of_ring, np.zeros(polygon_of_ring[-1] + 1, np.intp), wraps)
@@ -138,7 +139,7 @@ def _from_projection(
     return unproject(shapely.multipolygons(polygons), to_lonlat, tolerance)
 
 
-def _check_degrees(points: Floats) -> None:
+def check_degrees(points: Floats) -> None:
     outside = (abs(points) > (540, 90 + _ROUNDING_DEG)).any(axis=1)
     if not outside.any():
         return

@@ -1,10 +1,13 @@
-"""The syntax of GeoJSON and shapefiles. `polygon_files` gives the coordinates their meaning."""
+"""The layers of a user's vector file. `polygon_files` gives the coordinates their meaning.
+
+GDAL reads shapefiles, GeoPackage and KML. GeoJSON is plain JSON, whose errors then come with a line number.
+"""
 
 import codecs
-import io
 import json
 import re
-import struct
+import shutil
+import tempfile
 import warnings
 import zipfile
 import zlib
@@ -18,9 +21,16 @@ from slickdetect.common.limits import MAX_PRODUCT_FILES
 from slickdetect.errors import UsageError
 
 MOST_BYTES = 256 * 2**20
+SUFFIXES = (".geojson", ".json", ".shp", ".zip", ".shz", ".gpkg", ".kml", ".kmz")
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-_OTHER_FORMATS = (".kml", ".kmz", ".gpkg", ".gml", ".gpx", ".csv", ".qgz", ".png", ".jpg", ".jpeg", ".nc")
-_WANTED = "give GeoJSON, a shapefile (.shp) or a zipped shapefile"
+# GDAL chooses a driver by content, and some drivers follow links. So it sees only files that start like this.
+_GDAL_FORMATS = {
+    ".shp": ("a shapefile", b"\0\0\x27\x0a"),
+    ".gpkg": ("a GeoPackage", b"SQLite format 3"),
+    ".kml": ("KML", b"<kml"),
+}
+_OTHER_FORMATS = (".gml", ".gpx", ".csv", ".qgz", ".png", ".jpg", ".jpeg", ".nc")
+_WANTED = "give GeoJSON, a GeoPackage, KML, a shapefile (.shp) or a zipped shapefile"
 
 
 @dataclass
@@ -28,6 +38,7 @@ class Record:
     attributes: Mapping[str, Any]
     polygons: list[list[Any]] = field(default_factory=list)  # each a shell and its holes, as in the file
     other_kind: str | None = None  # a shape that is not an area, such as "Point"
+    points_and_lines: list[Any] = field(default_factory=list)  # as `shapely.geometry.shape` takes them
 
 
 @dataclass
@@ -38,10 +49,12 @@ class Layer:
 
 
 def source_files(path: Path) -> list[Path]:
-    """The files that are read for `path`: a shapefile has several, with suffixes in either case."""
-    if path.suffix.lower() != ".shp":
-        return [path]
-    parts = (path.with_suffix(case) for part in _SHAPEFILE_PARTS[1:] for case in (part, part.upper()))
+    """The files that are read for `path`. A shapefile has several, and so has a GeoPackage open in a GIS."""
+    parts = []
+    if path.suffix.lower() == ".shp":
+        parts = [path.with_suffix(case) for part in _SHAPEFILE_PARTS[1:] for case in (part, part.upper())]
+    elif path.suffix.lower() == ".gpkg":
+        parts = [path.with_name(f"{path.name}-wal")]
     return [path, *(part for part in parts if part.is_file())]
 
 
@@ -54,23 +67,35 @@ def source_state(path: Path) -> FileState:
 
 
 def read_layers(path: Path) -> Iterator[Layer]:
-    """The layers of a GeoJSON file, a shapefile or a zip, in their own coordinates."""
+    """The layers of a vector file or a zip, in their own coordinates. Raises UsageError or OSError."""
     if path.exists() and not path.is_file():
         raise UsageError(f"is not a file; {_WANTED}")
     files = source_files(path)
-    _check_size(sum(file.stat().st_size for file in files))
+    check_size(sum(file.stat().st_size for file in files))
     suffix = path.suffix.lower()
-    if suffix == ".shp":
-        yield _shapefile_layer(path.stem, {file.suffix.lower(): file.read_bytes() for file in files})
-    elif suffix in (".zip", ".shz"):
-        yield from _zipped_layers(path)
-    elif suffix in (*_SHAPEFILE_PARTS, *_OTHER_FORMATS):
+    if suffix in (*_SHAPEFILE_PARTS[1:], *_OTHER_FORMATS):
         raise UsageError(f"{suffix} files are not read; {_WANTED}")
-    else:
+    if suffix not in (*_GDAL_FORMATS, ".zip", ".shz", ".kmz"):
         yield _geojson_layer(path.stem, path.read_bytes())
+        return
+    # Copies have plain names, which cannot pass for a URL, and GDAL writes nothing beside the user's files.
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        if suffix in _GDAL_FORMATS:
+            for file in files:
+                shutil.copyfile(file, folder / f"0{file.suffix.lower()}")
+            names = [path.stem]
+        else:
+            names = _unzip(path, folder)
+        copies = sorted(copy for copy in folder.iterdir() if copy.suffix in _GDAL_FORMATS)
+        if not copies:
+            raise UsageError("holds no shapefile (.shp), GeoPackage or KML")
+        for copy in sorted(copies, key=lambda each: names[int(each.stem)]):
+            yield from _gdal_layers(names[int(copy.stem)], copy)
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
+    """Raises UsageError for more bytes than a vector file may have."""
     if size > MOST_BYTES:
         raise UsageError(f"is over the limit of {MOST_BYTES >> 20} MB; clip it to your waters or simplify it")
 
@@ -109,12 +134,14 @@ def _geojson_record(feature: Any) -> Record:
             polygons = [geometry["coordinates"]] if geometry["type"] == "Polygon" else geometry["coordinates"]
             record.polygons.extend(list(rings) for rings in polygons if rings not in ([], [[]]))
         else:
+            record.points_and_lines.append(geometry)
             record.other_kind = ascii(geometry["type"]).strip("'")[:30]
     return record
 
 
-def _zipped_layers(path: Path) -> Iterator[Layer]:
-    layers: dict[PurePosixPath, dict[str, bytes]] = {}
+def _unzip(path: Path, folder: Path) -> list[str]:
+    """Writes the parts of each dataset under its number, and returns the datasets' names."""
+    numbers: dict[PurePosixPath, int] = {}
     try:
         with zipfile.ZipFile(path) as archive:
             if len(archive.infolist()) > MAX_PRODUCT_FILES:
@@ -122,71 +149,92 @@ def _zipped_layers(path: Path) -> Iterator[Layer]:
             members = {
                 name: member
                 for member in archive.infolist()
-                # macOS adds a "._name.shp" for every file.
                 if (name := PurePosixPath(member.filename.replace("\\", "/"))).suffix.lower()
-                in _SHAPEFILE_PARTS
-                and not name.name.startswith("._")
+                in (*_SHAPEFILE_PARTS, *_GDAL_FORMATS)
+                and not name.name.startswith("._")  # macOS adds one for every file
             }
-            _check_size(sum(member.file_size for member in members.values()))
+            check_size(sum(member.file_size for member in members.values()))
+            # A shapefile is often zipped with the same areas in other formats.
+            has_shapefile = any(name.suffix.lower() == ".shp" for name in members)
             for name, member in members.items():
-                with archive.open(member) as file:
-                    layers.setdefault(name.with_suffix(""), {})[name.suffix.lower()] = file.read(
-                        member.file_size
-                    )
+                if name.suffix.lower() in _SHAPEFILE_PARTS or not has_shapefile:
+                    number = numbers.setdefault(name.with_suffix(""), len(numbers))
+                    with archive.open(member) as file:
+                        (folder / f"{number}{name.suffix.lower()}").write_bytes(file.read(member.file_size))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise UsageError("is not a readable zip: it is cut off, damaged or has a password") from None
-    if not any(".shp" in parts for parts in layers.values()):
-        raise UsageError("holds no shapefile (.shp)")
-    return (_shapefile_layer(name.name, parts) for name, parts in sorted(layers.items()) if ".shp" in parts)
+    return [name.name for name in numbers]
 
 
-def _shapefile_layer(name: str, parts: dict[str, bytes]) -> Layer:
-    crs = parts.get(".prj", b"").decode("utf-8-sig", errors="replace").strip()
-    return Layer(name, crs or None, _shapefile_records(parts))
+def _gdal_layers(name: str, path: Path) -> list[Layer]:
+    import pyogrio  # 0.2 s, which plain GeoJSON is spared
+    import shapely
 
-
-def _shapefile_records(parts: dict[str, bytes]) -> list[Record]:
-    import numpy as np
-    import shapefile
-
-    content = parts[".shp"]
-    if content[:4] != struct.pack(">i", 9994) or 2 * int.from_bytes(content[24:28]) > len(content):
-        raise UsageError("the .shp is cut off or is not a shapefile")
-    streams: dict[str, Any] = {
-        part[1:]: io.BytesIO(parts[part]) for part in (".shp", ".shx", ".dbf") if part in parts
-    }
-    records = []
+    kind, signature = _GDAL_FORMATS[path.suffix]
+    with path.open("rb") as file:
+        head = file.read(1024)
+    is_cut = path.suffix == ".shp" and 2 * int.from_bytes(head[24:28]) > path.stat().st_size
+    if is_cut or signature not in head or b"<OGRVRT" in head:
+        raise UsageError(f"the {path.suffix} is cut off or is not {kind}")
+    pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": True})
+    # GDAL takes a .prj that it cannot parse for none at all.
+    declared = path.with_suffix(".prj")
+    crs = declared.read_text("utf-8-sig", errors="replace").strip() if declared.exists() else None
+    layers = []
     try:
         with warnings.catch_warnings(action="ignore"):
-            reader = shapefile.Reader(**streams, encoding=_dbf_encoding(parts), encodingErrors="replace")
-            for index, shape in enumerate(reader.iterShapes()):
-                row = reader.record(index) if ".dbf" in parts else None
-                record = Record(row.as_dict() if row else {})
-                records.append(record)
-                if shape is None or not shape.points or (".dbf" in parts and row is None):  # deleted
+            encoding = _dbf_encoding(path)
+            for layer, geometry_type in pyogrio.list_layers(path):
+                if geometry_type is None:
                     continue
-                if not shape.shapeTypeName.startswith("POLYGON"):
-                    record.other_kind = shape.shapeTypeName.capitalize()
-                    continue
-                starts = list(shape.parts)
-                rings = [shape.points[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
-                polygons = shapefile.organize_polygon_rings(rings) if len(rings) > 1 else [rings]
-                record.polygons = [[np.array(ring) for ring in polygon] for polygon in polygons]
-    except (shapefile.ShapefileException, struct.error, LookupError, ValueError):
-        raise UsageError(
-            f"the shapefile is damaged at feature {len(records) or 1}; export it again"
-        ) from None
-    finally:
-        for stream in streams.values():
-            stream.close()  # pyshp keeps every reader alive
-    return records
+                about, _, shapes, columns = pyogrio.raw.read(
+                    path,
+                    layer=layer,
+                    force_2d=True,
+                    datetime_as_string=True,
+                    encoding=encoding and "ISO-8859-1",
+                )
+                values = [[_decoded(value, encoding) for value in column.tolist()] for column in columns]
+                records = [
+                    _record(dict(zip(about["fields"], row, strict=True)), shape)
+                    for shape, *row in zip(shapely.from_wkb(shapes, on_invalid="fix"), *values, strict=True)
+                ]
+                layers.append(Layer(name if layer == path.stem else layer, crs or about["crs"], records))
+    except (RuntimeError, ValueError, shapely.errors.ShapelyError):
+        raise UsageError(f"is cut off or damaged as {kind}; export it again") from None
+    return layers
 
 
-def _dbf_encoding(parts: dict[str, bytes]) -> str:
+def _record(attributes: Mapping[str, Any], shape: Any) -> Record:
+    import shapely
+
+    record, parts = Record(attributes), [] if shape is None else [shape]
+    for part in parts:
+        if hasattr(part, "geoms"):
+            parts.extend(part.geoms)
+        elif part.geom_type == "Polygon" and not part.is_empty:
+            record.polygons.append([shapely.get_coordinates(ring) for ring in shapely.get_rings(part)])
+        elif not part.is_empty:
+            record.points_and_lines.append(part)
+            record.other_kind = part.geom_type
+    return record
+
+
+def _decoded(value: Any, encoding: str | None) -> Any:
+    """A shapefile's text is read as Latin-1, so that one bad byte in a name does not refuse the file."""
+    is_raw = encoding and isinstance(value, str)
+    return value.encode("latin-1").decode(encoding, errors="replace") if is_raw else value
+
+
+def _dbf_encoding(path: Path) -> str | None:
     """What the .cpg declares ("UTF-8", "1252", "ANSI 1251", "88591"), or else the table's own header."""
-    declared = parts.get(".cpg", b"").decode("ascii", errors="ignore").strip().split(" ")[-1]
+    table, page = path.with_suffix(".dbf"), path.with_suffix(".cpg")
+    if not table.exists():
+        return None
+    declared = page.read_text("ascii", errors="ignore").strip().split(" ")[-1] if page.exists() else ""
     if not declared:
-        return "cp1252" if parts.get(".dbf", b"")[29:30] in (b"\x03", b"\x57") else "utf-8"
+        with table.open("rb") as file:
+            return "cp1252" if file.read(30)[29:] in (b"\x03", b"\x57") else "utf-8"
     try:
         return codecs.lookup(re.sub(r"^(?=\d)", "cp", re.sub(r"^8859-?", "iso8859-", declared))).name
     except (LookupError, ValueError):

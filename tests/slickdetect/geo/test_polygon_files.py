@@ -1,6 +1,8 @@
 import json
 import zipfile
 
+import numpy as np
+import pyogrio
 import pytest
 import shapefile
 import shapely
@@ -184,12 +186,14 @@ def test_a_cut_shapefile_is_refused(tmp_path, suffix):
 def test_missing_oversized_and_foreign_files_are_refused(tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
         file.truncate(MOST_BYTES + 1)
-    for name in "page.zip", "zones.kml":
+    for name in "page.zip", "zones.kml", "zones.gpkg", "zones.gml":
         (tmp_path / name).write_text("<html>")
     causes = {
         "huge.json": "limit",
         "page.zip": "zip",
-        "zones.kml": "not read",
+        "zones.kml": "not KML",
+        "zones.gpkg": "not a GeoPackage",
+        "zones.gml": "not read",
         "gone": "No such",
         "": "not a file",
     }
@@ -204,3 +208,33 @@ def test_a_zip_of_countless_files_is_refused_before_any_is_read(tmp_path):
             archive.writestr(f"{number}.shp", "")
     with pytest.raises(UsageError, match="more than 5,000 files"):
         read_polygons(tmp_path / "many.zip")
+
+
+@pytest.mark.parametrize("crs", [4326, 32631])
+def test_a_geopackage_in_any_coordinate_system(tmp_path, crs):
+    shapes, names = shapely.to_wkb([shapely.Polygon(projected(crs))]), [np.array([NAME], object)]
+    path = tmp_path / "zones.gpkg"
+    pyogrio.raw.write(path, shapes, names, ["name"], geometry_type="Polygon", crs=f"EPSG:{crs}")
+    assert_is_the_square(read_polygons(path))
+
+
+def test_kml_and_kmz_as_google_earth_saves_them(tmp_path):
+    ring = " ".join(f"{x},{y},0" for x, y in RING)
+    (tmp_path / "zones.kml").write_text(
+        '<?xml version="1.0" encoding="UTF-8"?><kml xmlns="http://www.opengis.net/kml/2.2"><Document><Folder>'
+        f"<name>Places</name><Placemark><name>{NAME}</name><Polygon><outerBoundaryIs><LinearRing><coordinates>"
+        f"{ring}</coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark></Folder></Document></kml>",
+        encoding="utf-8",
+    )
+    with zipfile.ZipFile(tmp_path / "zones.kmz", "w") as archive:
+        archive.write(tmp_path / "zones.kml", "doc.kml")
+    for name in "zones.kml", "zones.kmz":
+        assert_is_the_square(read_polygons(tmp_path / name))
+
+
+def test_a_shapefile_alone_or_with_a_bad_byte_in_a_name_is_read(tmp_path):
+    path = save_shapefile(tmp_path / "zones.shp", encoding="cp1252")
+    assert_is_the_square(read_polygons(path), "R\ufffdst S\ufffdd")
+    for part in ".shx", ".dbf":
+        path.with_suffix(part).unlink()
+    assert_is_the_square(read_polygons(path), "zones 1")
