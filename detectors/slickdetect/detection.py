@@ -14,7 +14,6 @@ import numpy as np
 from slickdetect.common.hashing import joined
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
-from slickdetect.context.interface import Sighting
 from slickdetect.context.kinds import with_context
 from slickdetect.errors import ModelError
 from slickdetect.geo.land import check_land
@@ -26,9 +25,11 @@ from slickdetect.pixels.muting import load_mute_classifier
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, NETWORK_NAME
 from slickdetect.regions.search import loaded_scene, search
 from slickdetect.reports.descriptions import Json, describe_regions
+from slickdetect.reports.held import hold_regions
 from slickdetect.reports.region_table import RegionTable
 from slickdetect.reports.report import (
     assemble_report,
+    conditions_at,
     describe_scene,
     listed_regions,
     report_id,
@@ -74,6 +75,7 @@ def detect_scene(
         with _timed(seconds, "open"):
             pieces = [] if scene_id else scene_pieces(path)
             scene = tasks.run(open_scene, path, options, Path(unpacked))
+        surroundings = tasks.start(conditions_at, scene, options)
         with _timed(seconds, "read"):
             workspace, land_cells = stack.enter_context(loaded_scene(scene, options, tasks))
         hashes = [tasks.start(scene_piece_hash, piece) for piece in pieces]
@@ -84,17 +86,19 @@ def detect_scene(
             table = score_regions(scene, workspace, found, model, options, tasks)
         with _timed(seconds, "report"):
             scene_id = scene_id or joined(piece.result() for piece in hashes)
-            summary = tasks.start(describe_scene, scene, workspace, found, options)
-            identifier = report_id(scene_id, scene, model, options)
-            listed = listed_regions(table, model, theta)
+            conditions = surroundings.result()
+            summary = tasks.start(describe_scene, scene, workspace, found, options, conditions)
+            identifier = report_id(scene_id, scene, model, options, conditions)
+            table, held = hold_regions(table, conditions, scene.acquired, min(theta, model.possible_theta))
+            listed = listed_regions(table, model, theta, held)
             shares = np.array_split(listed, 1 + len(listed) // _REGIONS_PER_TASK)
             calls = [(table.take(share), identifier, model, options) for share in shares if len(share)]
             features = list(chain.from_iterable(tasks.each(describe_regions, calls)))
             name = name or printable(path.absolute().name)
             about = {"id": scene_id, "name": name, **summary.result()}
         with _timed(seconds, "context"):
-            about, features = tasks.run(with_context, Sighting(about, features, options))
-            report = assemble_report(identifier, about, table, features, model, theta)
+            about, features = tasks.run(with_context, conditions.sighting(about, features, options))
+            report = assemble_report(identifier, about, table, held, features, model, theta)
         if pictures is not None and report["alert"]:
             with _timed(seconds, "pictures"):
                 illustrate(report, workspace, scene.geolocation, pictures.absolute() / identifier, tasks)

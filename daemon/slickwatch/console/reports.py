@@ -62,7 +62,7 @@ def regions_for_review(
         if report["outcome"] == Outcome.POSSIBLE:  # A report from before outcomes does not list them.
             standings |= dict.fromkeys(ids[table.possible(possible_theta)], "possible")
         muted = table.facts["muted"] & (table.scores > min(report["theta"], possible_theta))
-        standings |= dict.fromkeys(ids[muted], "muted")
+        standings |= dict.fromkeys(set(ids[muted]) - listed, "muted")
         rest = ids[~table.facts["muted"] & ~np.isin(ids, list(standings))]
         wanted = {*standings, *labels, *rest[:under], region_id(report["id"], also or 0)} - listed
         features += describe(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from slickdetect.context.advection import Weather
+from slickdetect.context.advection import Field, Weather
 from slickdetect.errors import SlickError
 from slickdetect.options import DetectionOptions
 
@@ -27,20 +27,20 @@ class Sighting:
     regions: Sequence[Json]  # GeoJSON Features
     options: DetectionOptions
     weather: Weather = field(default_factory=Weather)
+    sea_ice: Field | None = None  # the concentration, from 0 to 1
 
     @property
     def time(self) -> float:
         """Of the acquisition, in seconds since 1970. Raises NotCoveredError."""
-        if self.scene["acquired"] is None:
-            raise NotCoveredError("The scene has no time of acquisition.")
-        return datetime.fromisoformat(self.scene["acquired"]).timestamp()
+        return acquired_at(self.scene)
 
 
 @dataclass(frozen=True)
 class Facts:
     """What a kind found."""
 
-    regions: Sequence[Json] = ()  # new properties for each of the sighting's regions, in order
+    # New properties for each of the sighting's regions, in order. `flags` maps each flag to a boolean.
+    regions: Sequence[Json] = ()
     notes: Json = field(default_factory=dict)  # entries of the scene's `context`, each made by `note`
 
 
@@ -58,3 +58,10 @@ class Kind:
 def note(state: str, text: str | None = None) -> Json:
     """An entry of the scene's `context`. `state` is "used", "missing", "failed" or "not_given"."""
     return {"state": state, "note": text}
+
+
+def acquired_at(scene: Json) -> float:
+    """Of a report's `scene`, in seconds since 1970. Raises NotCoveredError."""
+    if scene["acquired"] is None:
+        raise NotCoveredError("The scene has no time of acquisition.")
+    return datetime.fromisoformat(scene["acquired"]).timestamp()

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from copy import deepcopy
 from functools import partial
 
+from slickdetect.context.drift import DRIFT
 from slickdetect.context.guard import Guarded
 from slickdetect.context.interface import Facts, Json, Kind, NotCoveredError, Sighting, note
+from slickdetect.context.weather import SEA_ICE, WEATHER
 from slickdetect.options import CONTEXT_INPUTS
 
 # A new kind of context is one module, and its entry here.
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, Kind] = {"weather": WEATHER, "sea_ice": SEA_ICE, "drift": DRIFT}
 
 
 def with_context(sighting: Sighting, names: Sequence[str] | None = None) -> tuple[Json, list[Json]]:
@@ -32,7 +34,11 @@ def with_context(sighting: Sighting, names: Sequence[str] | None = None) -> tupl
         facts = facts or Facts(notes={each: failure for each in KINDS[name].inputs if each in given})
         notes |= facts.notes
         for region, found in zip(regions, facts.regions or [{}] * len(regions), strict=False):
-            region["properties"] |= deepcopy(KINDS[name].blank) | found
+            properties = region["properties"]
+            if "flags" in found:
+                flags = dict.fromkeys(properties["flags"], True) | found["flags"]
+                found = found | {"flags": [flag for flag, is_raised in flags.items() if is_raised]}
+            properties |= deepcopy(KINDS[name].blank) | found
     return sighting.scene | {"context": notes}, regions
 
 

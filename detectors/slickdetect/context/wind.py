@@ -14,11 +14,13 @@ from slickdetect.common.arrays import Floats
 
 CALM_M_S = 3.0  # below this the sea is as dark as oil
 ROUGH_M_S = 12.0  # above this waves mix oil into the water
+FRESH_M_S = 6.0  # a weather model that says this much is seldom wrong enough for a calm
 INCIDENCE_RANGE_DEG = (18.0, 58.0)
 FASTEST_M_S = 25.0  # the model flattens beyond, so brighter sea reads as this
 
 # The true direction is unknown; this one lies midway between the brightest and the darkest.
 _DIRECTION_DEG = 45.0
+_SLOWEST_M_S = 0.2
 _TABLE_STEP = 0.05  # dB along a row of the table, degrees down a column
 _TABLE_RANGE_DB = (-45.0, 6.0)
 
@@ -65,13 +67,29 @@ def wind_speed(sigma0: ArrayLike, incidence_deg: ArrayLike, polarisation: str | 
     return np.where(usable, table.take(cell, mode="clip"), np.float32(np.nan))
 
 
+def with_direction(
+    speed_m_s: ArrayLike, direction_deg: ArrayLike, incidence_deg: ArrayLike, polarisation: str | None
+) -> Floats:
+    """What `wind_speed` would have given, had it known the direction. Direction 0 blows towards the radar."""
+
+    def sigma0(speed: ArrayLike, direction: ArrayLike) -> Floats:
+        ratio = vv_over_hh(direction, incidence_deg) if polarisation == "HH" else 1
+        return cmod5n(speed, direction, incidence_deg) / ratio
+
+    speed = np.maximum(np.asarray(speed_m_s, float), _SLOWEST_M_S)
+    seen = sigma0(speed, _DIRECTION_DEG)
+    for _ in range(8):  # Brightness grows roughly as the speed to the power 1.5.
+        speed = np.clip(speed * (seen / sigma0(speed, direction_deg)) ** (1 / 1.5), _SLOWEST_M_S, FASTEST_M_S)
+    return speed
+
+
 @cache
 def _speed_table(polarisation: str) -> NDArray[np.float32]:
     incidences, decibels = (
         np.arange(low, high + _TABLE_STEP / 2, _TABLE_STEP)
         for low, high in (INCIDENCE_RANGE_DEG, _TABLE_RANGE_DB)
     )
-    speeds = np.geomspace(0.2, FASTEST_M_S, 64)
+    speeds = np.geomspace(_SLOWEST_M_S, FASTEST_M_S, 64)
     sigma0 = cmod5n(speeds, _DIRECTION_DEG, incidences[:, None])
     if polarisation == "HH":
         sigma0 /= vv_over_hh(_DIRECTION_DEG, incidences[:, None])

@@ -81,6 +81,20 @@ def distance_to_land_km(land: Land, lons: ArrayLike, lats: ArrayLike) -> list[fl
     return [km if km <= MAX_DISTANCE_KM else None for km in distances.tolist()]
 
 
+def is_land(land: Land, lons: Floats, lats: Floats) -> NDArray[np.bool_]:
+    """For each place. A NaN is not land."""
+    found = np.zeros(lons.shape, bool)
+    if land == "none":
+        return found
+    x, y = (lons + 180) % 360, np.minimum(90 - lats, 180 - 1e-9)
+    squares = np.floor(y) * 360 + np.floor(x)
+    for square in np.unique(squares[np.isfinite(squares)]):
+        if (tile := _tiles(land).tile(*divmod(int(square), 360))) is not None:
+            here = squares == square
+            found[here] = tile[(y[here] % 1 * TILE_PX).astype(int), (x[here] % 1 * TILE_PX).astype(int)]
+    return found
+
+
 def check_land(land: Land) -> None:
     """Raises UsageError for a file that cannot be used."""
     if land != "none":

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from slickdetect.common.arrays import Array
-from slickdetect.context.sea_state import unjudged_shares
+from slickdetect.context.conditions import Conditions
+from slickdetect.context.sea_state import SeaState, sea_state
 from slickdetect.regions.grid import LAND_STEP, NO_DATA
 from slickdetect.regions.workspace import Workspace
 from slickdetect.scenes.scene import Scene
@@ -18,27 +19,32 @@ _FLAT_OFFSETS = ((0, 1), (1, 0), (2, 3), (0, 9), (9, 0), (5, 7), (9, 9))
 _WIDEST_MARGIN = 0.15
 
 
-def account_for_water(scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int) -> dict[str, Any]:
+def account_for_water(
+    scene: Scene, workspace: Workspace, sea_cells: int, land_cells: int, conditions: Conditions
+) -> dict[str, Any]:
     """The areas in a report's `scene`. The judged and unjudged ones add up to its extent less land."""
     grid = workspace.grid
     cells = grid.rows * grid.columns
     land_cells = min(land_cells, cells - sea_cells)
     empty_cells = cells - sea_cells - land_cells
     frame_cells = _frame_share(workspace) * cells if empty_cells else 0
-    shares = unjudged_shares(scene, workspace) if sea_cells else None
+    state = sea_state(scene, workspace, conditions) if sea_cells else SeaState()
     sea_km2 = sea_cells * grid.cell_km2
     flat_km2 = _flat_share(workspace) * sea_km2
-    calm_km2, rough_km2 = (share * (sea_km2 - flat_km2) for share in shares or (0.0, 0.0))
+    calm_km2, rough_km2, ice_km2 = (
+        share * (sea_km2 - flat_km2) for share in (state.calm, state.rough, state.ice)
+    )
     no_data_km2 = max(empty_cells - frame_cells, 0) * grid.cell_km2 + flat_km2
-    unjudged = {"calm": calm_km2, "rough": rough_km2, "ice": 0.0, "no_data": no_data_km2}
+    unjudged = {"calm": calm_km2, "rough": rough_km2, "ice": ice_km2, "no_data": no_data_km2}
     return {
         "sea_km2": round(sea_km2, 1),
         "land_km2": round(land_cells * grid.cell_km2, 1),
         "no_data_share": round(empty_cells / cells, 4),
-        "too_calm_km2": shares and round(calm_km2, 1),
-        "too_rough_km2": shares and round(rough_km2, 1),
-        "judged_km2": round(max(sea_km2 - flat_km2 - calm_km2 - rough_km2, 0.0), 2),
+        "too_calm_km2": round(calm_km2, 1) if state.has_wind else None,
+        "too_rough_km2": round(rough_km2, 1) if state.has_wind else None,
+        "judged_km2": round(max(sea_km2 - flat_km2 - calm_km2 - rough_km2 - ice_km2, 0.0), 2),
         "unjudged_km2": {cause: round(area, 2) for cause, area in unjudged.items()},
+        "dark_under_wind": list(state.dark_under_wind),
     }
 
 

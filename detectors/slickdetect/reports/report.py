@@ -1,10 +1,14 @@
 """The report: one GeoJSON document for the command line, the files on disk and the messages."""
 
+import numpy as np
 import orjson
 from blake3 import blake3
 
-from slickdetect.common.arrays import Array
+from slickdetect.common.arrays import Array, Flags
 from slickdetect.common.outcomes import Outcome, outcome_of, why_not_judged
+from slickdetect.common.wording import position_text, size_text
+from slickdetect.context.conditions import Conditions, load_conditions
+from slickdetect.context.sea_state import look_deg
 from slickdetect.geo.globe import footprint
 from slickdetect.geo.land import land_id
 from slickdetect.geo.zones import load_zones
@@ -15,7 +19,7 @@ from slickdetect.regions.search import Segmentation
 from slickdetect.regions.workspace import Workspace
 from slickdetect.reports.coverage import account_for_water
 from slickdetect.reports.descriptions import Json, as_geojson
-from slickdetect.reports.region_table import RegionTable
+from slickdetect.reports.region_table import MOST_POSSIBLE, RegionTable
 from slickdetect.scenes.scene import Scene
 
 SCHEMA = 1
@@ -26,24 +30,45 @@ def theta_in_force(model: Model, options: DetectionOptions) -> float:
     return float(model.default_theta if options.theta is None else options.theta)
 
 
-def report_id(scene_id: str, scene: Scene, model: Model, options: DetectionOptions) -> str:
+def report_id(
+    scene_id: str, scene: Scene, model: Model, options: DetectionOptions, conditions: Conditions
+) -> str:
     """Hashes the content, the model and every setting that changes the report. Tile size does not."""
     zones = [path and load_zones(path).id for path in (options.watch_zones, options.mute_zones)]
     reading = [scene.units, scene.units_assumed, [round(float(side), 3) for side in scene.pixel_size_m]]
     parts = [scene_id, model.id, theta_in_force(model, options), land_id(options.land), reading, zones]
     if options.mute_classifier is not None:
         parts.append(load_classifier(options.mute_classifier).id)
+    if conditions.id:  # Wind and ice can change the outcome. Ships and sites only add to it.
+        parts.append(conditions.id)
     return blake3(orjson.dumps(parts)).hexdigest(16)
 
 
-def describe_scene(
-    scene: Scene, workspace: Workspace, found: Segmentation, options: DetectionOptions
-) -> Json:
-    """The report's `scene`, but for its id and name."""
+def time_and_place(scene: Scene) -> Json:
+    """The `acquired` and `footprint` of the report's `scene`."""
     raster = scene.raster
     outline = None if scene.geolocation is None else footprint(scene.geolocation, raster.width, raster.height)
-    assumptions = list(scene.assumptions)
-    if outline is None and (options.watch_zones or options.mute_zones):
+    return {
+        "acquired": scene.acquired and scene.acquired.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "footprint": None if outline is None else as_geojson(outline),
+    }
+
+
+def conditions_at(scene: Scene, options: DetectionOptions) -> Conditions:
+    """The weather and the ice, if the options name any."""
+    return (
+        load_conditions(time_and_place(scene), options)
+        if options.weather or options.sea_ice
+        else Conditions()
+    )
+
+
+def describe_scene(
+    scene: Scene, workspace: Workspace, found: Segmentation, options: DetectionOptions, conditions: Conditions
+) -> Json:
+    """The report's `scene`, but for its id and name."""
+    raster, assumptions = scene.raster, list(scene.assumptions)
+    if scene.geolocation is None and (options.watch_zones or options.mute_zones):
         assumptions.append("Zones were not applied, because the scene has no position.")
     if found.processing_lines:
         assumptions.append("A ruler-straight line across the whole scene was taken for a processing seam.")
@@ -51,7 +76,8 @@ def describe_scene(
         "kind": scene.kind,
         "platform": scene.platform,
         "polarisation": scene.polarisation,
-        "acquired": scene.acquired and scene.acquired.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        **time_and_place(scene),
+        "look_deg": look_deg(scene),
         "width": raster.width,
         "height": raster.height,
         "units": scene.units.value,
@@ -59,27 +85,34 @@ def describe_scene(
         "pixel_size_m": [round(float(side), 2) for side in scene.pixel_size_m],
         "pixel_size_assumed": scene.pixel_size_assumed,
         "assumptions": assumptions,
-        "footprint": None if outline is None else as_geojson(outline),
-        **account_for_water(scene, workspace, found.sea_cells, found.land_cells),
+        **account_for_water(scene, workspace, found.sea_cells, found.land_cells, conditions),
     }
 
 
-def listed_regions(table: RegionTable, model: Model, theta: float) -> Array:
+def listed_regions(table: RegionTable, model: Model, theta: float, held: Flags) -> Array:
     """The indices of the regions that a report describes: those that alert, or else the possible ones."""
     presented = table.presented(theta)
-    return presented if len(presented) else table.possible(model.possible_theta)
+    if len(presented):
+        return presented
+    return np.union1d(table.possible(model.possible_theta), np.flatnonzero(held)[:MOST_POSSIBLE])
 
 
 def assemble_report(
-    identifier: str, scene: Json, table: RegionTable, described: list[Json], model: Model, theta: float
+    identifier: str,
+    scene: Json,
+    table: RegionTable,
+    held: Flags,
+    described: list[Json],
+    model: Model,
+    theta: float,
 ) -> Json:
     """The FeatureCollection. `described` are the regions at the indices that `listed_regions` gave."""
-    features = [each for each in described if each["properties"]["score"] > theta]
+    features = described if len(table.presented(theta)) else []
     unmuted = table.scores[~table.facts["muted"]]
-    muted = int(((table.scores > theta) & table.facts["muted"]).sum())
+    muted = int(((table.scores > theta) & table.facts["muted"] & ~held).sum())
     # At theta 0 the operator sees every scene with sea, even one without regions.
     alerts = bool(features) or (theta == 0 and scene["sea_km2"] > 0)
-    has_possible = bool((table.scores > model.possible_theta).any())
+    has_possible = bool((table.scores > model.possible_theta).any() or held.any() or scene["dark_under_wind"])
     outcome = outcome_of(alerts=alerts, has_muted=muted > 0, has_possible=has_possible, scene=scene)
     return {
         "type": "FeatureCollection",
@@ -87,7 +120,7 @@ def assemble_report(
         "id": identifier,
         "alert": alerts,
         "outcome": outcome.value,
-        "reason": why_not_judged(scene) if outcome is Outcome.NOT_JUDGED else None,
+        "reason": _reason(outcome, scene, described),
         "theta": theta,
         "model": model.summary(),
         "scene": scene,
@@ -99,3 +132,17 @@ def assemble_report(
         "features": features,
         "possible_regions": [] if features else described,
     }
+
+
+def _reason(outcome: Outcome, scene: Json, described: list[Json]) -> str | None:
+    """Why a scene was not judged, or what context has to do with its being `possible`."""
+    if outcome is not Outcome.POSSIBLE:
+        return why_not_judged(scene) if outcome is Outcome.NOT_JUDGED else None
+    sentences = [
+        f"{size_text(area['area_km2'])} km2 around {position_text(*area['centre'])} are dark although "
+        f"the model's wind is {area['wind_m_s']:.0f} m/s, so this is no calm."
+        for area in scene["dark_under_wind"][:1]
+    ]
+    if any("ice" in each["properties"]["flags"] for each in described):
+        sentences.append("A region in sea ice does not alert, because leads and new ice look like oil.")
+    return " ".join(sentences) or None
