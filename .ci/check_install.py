@@ -61,6 +61,7 @@ def try_commands(folder):
         assert (shown := slickwatch(name, "--help")).returncode == 0, shown.stderr
     assert (wrong := slickwatch("run", "--no-such-option")).returncode == 2, wrong.stderr
     assert "slickwatch[papers]" in slickwatch("paper", "table.csv").stderr
+    assert "slickwatch[train]" in slickwatch("train", "--networks", "--home", "home").stderr
 
 
 def use(folder):

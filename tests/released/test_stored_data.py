@@ -80,19 +80,6 @@ def test_the_service_shows_the_past_resumes_a_cursor_and_alerts_on_a_new_slick(r
         assert shown["report"]["regions_muted"] > 0
 
 
-def test_the_trained_model_is_in_force_unless_its_features_are_gone(released, answers):
-    deployed = answers["models"]["deployed"]
-    shipped = json_of("models", "explain", "1nn", "--home", released / "home")
-    with serving(released) as service:
-        in_force = service.get("status").json()["health"]["model"]
-    if shipped["feature_version"] == deployed["feature_version"]:
-        assert in_force["id"] == deployed["id"]
-        assert holds(json_of("models", "explain", "--home", released / "home"), deployed)
-    else:
-        stand_in = json_of("models", "explain", in_force["id"], "--home", released / "home")
-        assert stand_in["feature_version"] == shipped["feature_version"]
-
-
 def test_the_home_retrains_and_rolls_back(released, answers):
     assert_it_learns_from_every_label(released / "home", answers)
     output_of("models", "rollback", "--home", released / "home")

@@ -141,13 +141,16 @@ def _labelled_bags(
     """A home's labels, or a folder's images. A batch is a scene, unless the images' table names others."""
     from slickwatch.labels.examples import Bag, examples_of, labelled_examples
     from slickwatch.labels.pixels import measure_again
+    from slickwatch.settings.in_force import model_in_force
+    from slickwatch.settings.of_home import settings_in_force
 
     if folder is None and settings.home is None:
         raise UsageError("name a table, a folder of labelled images, or a service's folder with --home")
     if folder is None or Home(folder).database.exists():
-        with opened(str(folder or settings.home)) as (store, _):
-            left_out, noun = measure_again(store), "label"
-            examples = labelled_examples(store)
+        with opened(str(folder or settings.home)) as (store, home):
+            networks = model_in_force(settings_in_force(store, home))[0].networks
+            left_out, noun = measure_again(store, networks), "label"
+            examples = labelled_examples(store, networks)
     else:
         images, bags = labelled_images(folder, "evaluate", batch), []
         left_out, noun = len(images), "image"

@@ -7,9 +7,10 @@ from pathlib import Path
 from slickdetect.common.text import printable
 from slickdetect.errors import UsageError
 from slickdetect.model import load_model
+from slickdetect.training.standing_in import usable
 from slickwatch.cli.columns import aligned
 from slickwatch.cli.opened import opened
-from slickwatch.cli.terminal import Progress
+from slickwatch.cli.terminal import Progress, tell
 from slickwatch.evaluation import evaluate_model, scenes_at, scenes_of_home
 from slickwatch.home import Home
 from slickwatch.retraining.deployment import find_model
@@ -49,6 +50,9 @@ def measure_model(
         if settings.home is not None:
             Home(settings.home).require()
         model = load_model(settings.model if is_deployed else name)
+    model, notice = usable(model)
+    if notice:
+        tell(notice)
     try:
         if out:
             out.mkdir(parents=True, exist_ok=True)

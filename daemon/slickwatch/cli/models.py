@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -11,11 +12,14 @@ from slickdetect.errors import UsageError
 from slickdetect.learners import DEPLOYABLE
 from slickwatch.cli import flags
 from slickwatch.cli.opened import opened, to_minutes, user
+from slickwatch.cli.terminal import Progress, tell
 from slickwatch.retraining.launch import latest_runs, take_a_back_seat
 from slickwatch.store.models import RunOutcome
 from slickwatch.text import Json
 
 app = typer.Typer(help="List, explain, deploy and roll back models.", no_args_is_help=True)
+
+_DEFAULT_STEPS = 2000
 
 Name = Annotated[str, typer.Argument(metavar="MODEL", help="shrink, 1nn, the start of an id, or a file.")]
 
@@ -28,6 +32,15 @@ def train(
     labels_only: Annotated[
         bool, typer.Option("--labels-only", help="Learn from your labels without the shipped examples.")
     ] = False,
+    networks: Annotated[
+        bool, typer.Option("--networks", help="Fine-tune the network too. It needs the train extra.")
+    ] = False,
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=10**6, help=f"The effort of --networks. Default: {_DEFAULT_STEPS}."
+        ),
+    ] = None,
     seed: flags.Seed = 0,
     who: flags.Who = None,
     as_json: flags.AsJson = False,
@@ -35,13 +48,27 @@ def train(
     """Retrain now, and deploy the result if it passes the gate. A refusal is no error."""
     if learner and learner.lower() not in DEPLOYABLE:
         raise UsageError(f"--learner must be one of {', '.join(DEPLOYABLE)}, not {learner!r}")
+    if steps and not networks:
+        raise UsageError("--steps sets the effort of --networks; give both")
     take_a_back_seat()
+    if networks:
+        import_module("slickdetect.training.fine_tuning")  # It names the extra, before any work is done.
     from slickwatch.retraining import run
 
-    with opened(home) as (_, place):
-        ended = run.train(
-            place, run.Request(user(who), False, learner and learner.lower(), labels_only, seed)
-        )
+    stage = Progress("")
+
+    def show(counted: str, done: int, total: int) -> None:
+        nonlocal stage
+        if done == 1 or counted != stage.noun:
+            stage = Progress(counted)
+        stage.show(done, total)
+
+    network_steps = (steps or _DEFAULT_STEPS) if networks else 0
+    request = run.Request(
+        user(who), False, learner and learner.lower(), labels_only, seed, network_steps, show
+    )
+    with opened(home) as (_, place), stage:
+        ended = run.train(place, request)
     print(json.dumps(ended) if as_json else _run_line(ended))
     if ended["outcome"] == RunOutcome.FAILED:
         raise typer.Exit(1)
@@ -96,11 +123,15 @@ def explain(
     """Show what a model was trained on, how the gate judged it, and what it has learned."""
     from slickdetect.model import load_model
     from slickdetect.training.rules import rules_of
+    from slickdetect.training.standing_in import is_outdated, usable
     from slickwatch.retraining.deployment import brief_card, find_model
     from slickwatch.settings.of_home import settings_in_force
 
     with opened(home) as (store, place):
         model = find_model(store, place, name) if name else load_model(settings_in_force(store, place).model)
+    if not name and is_outdated(model):
+        model, notice = usable(model)
+        _tell_of(notice)
     about: Json = model.summary() | {"card": brief_card(model), "rules": rules_of(model)}
     lines = [*_indented(model.summary() | about["card"]), "", *about["rules"]]
     print(json.dumps(about) if as_json else "\n".join(map(printable, lines)))
@@ -112,7 +143,8 @@ def deploy(name: Name, home: flags.Home = None, who: flags.Who = None) -> None:
     from slickwatch.retraining import deployment
 
     with opened(home) as (store, place):
-        model = deployment.deploy(store, place, name, who=user(who))
+        model, notice = deployment.deploy(store, place, name, who=user(who))
+    _tell_of(notice)
     print(f"Deployed {model.name} {model.id}.")
 
 
@@ -122,7 +154,8 @@ def rollback(home: flags.Home = None, who: flags.Who = None) -> None:
     from slickwatch.retraining import deployment
 
     with opened(home) as (store, place):
-        model = deployment.roll_back(store, place, who=user(who))
+        model, notice = deployment.roll_back(store, place, who=user(who))
+    _tell_of(notice)
     print(f"Back to {model.name} {model.id}. Nothing is promoted until `slickwatch models release`.")
 
 
@@ -134,6 +167,11 @@ def release(home: flags.Home = None, who: flags.Who = None) -> None:
     with opened(home) as (store, _):
         was_held = deployment.release(store, who=user(who))
     print("Retraining may promote models again." if was_held else "No rollback was holding.")
+
+
+def _tell_of(stand_in: str | None) -> None:
+    if stand_in:
+        tell(f"{stand_in}; `slickwatch train` learns from your labels again")
 
 
 def _run_line(run: Json) -> str:

@@ -36,7 +36,7 @@ class Progress:
     """One line that is redrawn on a terminal; elsewhere a new line every ten seconds, while work is left."""
 
     def __init__(self, noun: str) -> None:
-        self._noun = noun
+        self.noun = noun
         self._is_terminal = sys.stderr.isatty()
         self._started_at = self._logged_at = time.monotonic()
 
@@ -48,7 +48,7 @@ class Progress:
 
     def show(self, done: int, total: int) -> None:
         now = time.monotonic()
-        line = f"{done:,} of {total:,} {self._noun}"
+        line = f"{done:,} of {total:,} {self.noun}"
         if done:
             line += f", about {(now - self._started_at) * (total - done) / done:.0f} s left"
         if self._is_terminal:

@@ -47,6 +47,8 @@ def check(
     check_token(settings)
     in_force = InForce(settings, {})
     routes = [_checked_route(route, settings) for route in settings.routes]
+    if in_force.model_problem:
+        tell(in_force.model_problem)
     if in_force.mute_problem:
         tell(in_force.mute_problem)
     detector = in_force.detector

@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from slickdetect.common.arrays import Array
+from slickdetect.model.networks import Networks, shipped_networks
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.training.examples import Examples
+from slickwatch.labels.pixels import features_from_pixels
+from slickwatch.labels.places import networks_key
 from slickwatch.store import Store
-from slickwatch.store.labels import Origin, Verdict
+from slickwatch.store.labels import Label, Origin, Verdict
+from slickwatch.text import Json
 
 _PRECEDENCE = [Origin.REGION, Origin.DRAWN, Origin.SCENE]
 _ROW_BYTES = 4 * len(FEATURE_NAMES)
@@ -24,12 +28,26 @@ class Bag(NamedTuple):
     features: Array
 
 
-def labelled_examples(store: Store) -> Examples:
-    """Without unsure labels, and without those that lack today's features."""
+def labelled_examples(store: Store, networks: Networks | None = None) -> Examples:
+    """Without unsure labels, and without those that lack today's features from these networks."""
     by_scene: dict[str, list[Row]] = defaultdict(list)
-    for row in store.labels.measured(FEATURE_VERSION):
+    for row in store.labels.measured(FEATURE_VERSION, networks_key(networks or shipped_networks())):
         by_scene[row["scene_id"]].append(row)
     return examples_of([bag for scene_id in sorted(by_scene) for bag in _bags(by_scene[scene_id])])
+
+
+def bags_from_pixels(
+    store: Store, labels: list[Label], networks: Networks, *, every_spill: bool
+) -> list[Bag]:
+    """Of one scene's labels, measured anew and not stored.
+
+    With `every_spill`, two labels of oil may share a region, so that every network faces the same spills.
+    """
+    rows = [
+        vars(label.place) | vars(label.opinion) | {"features": features.astype("<f4").tobytes()}
+        for label, features in features_from_pixels(store, labels, networks)
+    ]
+    return list(_bags(rows, every_spill))
 
 
 def examples_of(bags: Sequence[Bag]) -> Examples:
@@ -48,13 +66,14 @@ def examples_of(bags: Sequence[Bag]) -> Examples:
     )
 
 
-def _bags(labels: list[Row]) -> Iterator[Bag]:
+def _bags(labels: Sequence[Row | Json], every_spill: bool = False) -> Iterator[Bag]:
     """Where a scene's labels overlap, a region belongs to the most particular one, and then the latest."""
     taken: set[bytes] = set()
     for label in sorted(labels, key=lambda row: (_PRECEDENCE.index(row["origin"]), -row["at"])):
         verdict, encoded = label["verdict"], label["features"]
         regions = [encoded[start : start + _ROW_BYTES] for start in range(0, len(encoded), _ROW_BYTES)]
-        own = [region for region in regions if region not in taken]
+        may_share = every_spill and verdict == Verdict.OIL
+        own = [region for region in regions if may_share or region not in taken]
         taken.update(own)
         # An empty bag of oil is a spill that the search missed; one that was emptied is not.
         if verdict != Verdict.UNSURE and (own or not regions):

@@ -14,6 +14,7 @@ from slickdetect.common.arrays import Array
 from slickdetect.detection import detect_scene
 from slickdetect.errors import SceneError
 from slickdetect.model import load_model
+from slickdetect.model.networks import Networks, shipped_networks
 from slickdetect.options import DetectionOptions
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION
 from slickdetect.regions.outlines import outlines
@@ -22,7 +23,7 @@ from slickdetect.training.kept_pixels import KeptPixels
 from slickdetect.training.matching import regions_inside, regions_under
 from slickwatch.home import Home
 from slickwatch.labels import UnknownTargetError
-from slickwatch.labels.places import Measured, SearchedScene, regions_of, shapes_of
+from slickwatch.labels.places import Measured, SearchedScene, networks_key, regions_of, shapes_of
 from slickwatch.labels.verdicts import note_features
 from slickwatch.settings import Settings
 from slickwatch.store import Store
@@ -100,34 +101,46 @@ def keep_all_pixels(store: Store, settings: Settings, scene_ids: Iterable[str]) 
     return missed
 
 
-def measure_again(store: Store) -> int:
-    """Brings labels up to today's features. Returns how many it cannot, for want of pixels."""
-    stale = store.labels.unmeasured(FEATURE_VERSION)
+def kept_pixels(store: Store, scene_id: str) -> KeptPixels:
+    return KeptPixels.restore(store.labels.reading(scene_id) or "", store.labels.tiles(scene_id))
+
+
+def measure_again(store: Store, networks: Networks | None = None) -> int:
+    """Brings labels up to today's features, as these networks or else the shipped ones measure them.
+
+    Returns how many it cannot, for want of pixels.
+    """
+    networks = networks or shipped_networks()
+    stale = store.labels.unmeasured(FEATURE_VERSION, networks_key(networks))
     wanted = {row["id"] for row in stale if row["has_pixels"]}
     for scene_id in {row["scene_id"] for row in stale if row["has_pixels"]}:
         labels = [label for label in store.labels.of_scene(scene_id) if label.place.id in wanted]
-        kept = KeptPixels.restore(store.labels.reading(scene_id) or "", store.labels.tiles(scene_id))
-        shapes = shapes_of(labels)
-        for served, regions, features in kept.search(list(shapes), load_model().networks):
-            places = [labels[index].place for index in served]
-            rows = [
-                regions_of(outline, place.origin, regions, kept.grid.cell_px)
-                for place, outline in zip(places, shapes[served], strict=True)
-            ]
-            with store.transaction():
-                for place, own in zip(places, rows, strict=True):
-                    note_features(store, Measured(place, FEATURE_VERSION, features[own]))
-        for label, shape in zip(labels, shapes, strict=True):
-            if not kept.covers(shape):
-                note_features(store, Measured(label.place, FEATURE_VERSION, _features_in_spots(kept, shape)))
+        measured = list(features_from_pixels(store, labels, networks))
+        with store.transaction():
+            for label, features in measured:
+                note_features(store, Measured(label.place, FEATURE_VERSION, features, networks))
     return len(stale) - len(wanted)
 
 
-def _features_in_spots(kept: KeptPixels, outline: shapely.Geometry) -> Array:
+def features_from_pixels(
+    store: Store, labels: list[Label], networks: Networks
+) -> Iterator[tuple[Label, Array]]:
+    """Searches a scene's kept pixels, and gives each of its labels the features of its regions."""
+    kept, shapes = kept_pixels(store, labels[0].place.scene_id), shapes_of(labels)
+    for served, regions, features in kept.search(list(shapes), networks):
+        for index in served:
+            own = regions_of(shapes[index], labels[index].place.origin, regions, kept.grid.cell_px)
+            yield labels[index], features[own]
+    for label, shape in zip(labels, shapes, strict=True):
+        if not kept.covers(shape):
+            yield label, _features_in_spots(kept, shape, networks)
+
+
+def _features_in_spots(kept: KeptPixels, outline: shapely.Geometry, networks: Networks) -> Array:
     """Of a large scene's strongest regions, which stand for it. Others lie too near their window's edge."""
     spots, cell_px = [shapely.box(*spot) for spot in kept.spots], kept.grid.cell_px
     found = [np.zeros((0, len(FEATURE_NAMES)), np.float32)]
-    for served, regions, features in kept.search(spots, load_model().networks):
+    for served, regions, features in kept.search(spots, networks):
         under = np.concatenate([regions_under(spots[index], regions, cell_px) for index in served])
         found.append(features[np.intersect1d(under, regions_inside(outline, regions, cell_px))])
     return np.concatenate(found)

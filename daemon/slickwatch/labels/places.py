@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from blake3 import blake3
 from slickdetect.common.arrays import Array
 from slickdetect.common.text import printable
 from slickdetect.geo.globe import to_wgs84
-from slickdetect.model import load_model
+from slickdetect.model.networks import Networks, shipped_networks
+from slickdetect.regions.features import FEATURE_VERSION
 from slickdetect.regions.outlines import outlines
 from slickdetect.regions.runs import Regions
 from slickdetect.reports.descriptions import as_geojson, region_id
@@ -35,6 +36,12 @@ class Measured:
     place: Place
     feature_version: int | None = None
     features: Array | None = None
+    networks: Networks = field(default_factory=shipped_networks)
+
+
+def networks_key(networks: Networks) -> str:
+    """How the store knows which networks measured a label."""
+    return " ".join(networks[name].hash for name in sorted(networks))
 
 
 @dataclass(frozen=True)
@@ -76,10 +83,10 @@ class SearchedScene:
         return self._measured(self._place(outline, origin), rows)
 
     def _measured(self, place: Place, rows: Array) -> Measured:
-        """Training needs the shipped networks' features. Other labels are measured from their kept pixels."""
-        if self.table.networks != load_model().networks:
+        """A label on a report of earlier features is measured from its kept pixels."""
+        if self.table.feature_version != FEATURE_VERSION:
             return Measured(place)
-        return Measured(place, self.table.feature_version, self.table.features[rows])
+        return Measured(place, FEATURE_VERSION, self.table.features[rows], self.table.networks)
 
     def _place(self, outline: shapely.Geometry, origin: str) -> Place:
         position = self.table.geolocation

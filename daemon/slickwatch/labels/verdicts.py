@@ -10,7 +10,7 @@ import orjson
 from slickdetect.training.matching import same_outline
 from slickwatch.labels import LabelError, UnknownTargetError
 from slickwatch.labels.opinions import checked_name, opinion_of
-from slickwatch.labels.places import Measured, shape_of, shapes_of
+from slickwatch.labels.places import Measured, networks_key, shape_of, shapes_of
 from slickwatch.labels.reported import stored_scene
 from slickwatch.store import Store
 from slickwatch.store.labels import Label, Opinion, Origin, Place
@@ -126,7 +126,8 @@ def note_features(store: Store, measured: Measured) -> None:
     """Store a label's features, if it was measured, as little-endian float32."""
     if measured.features is not None and measured.feature_version is not None:
         encoded = np.asarray(measured.features, "<f4").tobytes()
-        store.labels.note_features(measured.place.id, measured.feature_version, encoded)
+        networks = networks_key(measured.networks)
+        store.labels.note_features(measured.place.id, measured.feature_version, networks, encoded)
 
 
 def _announce(store: Store, place: Place, opinion: Opinion, *, is_undo: bool) -> Label:

@@ -1,4 +1,4 @@
-"""The service's background jobs: `HOME train WHO`, `HOME nightly PARENT_PID` and `HOME pixels PARENT_PID`."""
+"""The service's background jobs: `HOME train WHO`, and `HOME nightly|upgrade|pixels PARENT_PID`."""
 
 import sys
 from pathlib import Path
@@ -11,7 +11,7 @@ from slickwatch.monitoring.logs import configure_logs
 from slickwatch.retraining.launch import take_a_back_seat
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.models import RunOutcome
+from slickwatch.store.models import UPGRADE, RunOutcome
 from slickwatch.workers.process import follow_parent
 
 log = structlog.get_logger("slickwatch.retraining")
@@ -27,7 +27,8 @@ def main(root: str, job: str, detail: str) -> None:
         if job == "pixels":
             _keep_pixels(Home(Path(root)))
         else:
-            _train(Home(Path(root)), "schedule" if job == "nightly" else detail, job == "nightly")
+            who = {"nightly": "schedule", "upgrade": UPGRADE}.get(job, detail)
+            _train(Home(Path(root)), who, job == "nightly")
     except SlickError as error:
         log.warning("cannot keep pixels" if job == "pixels" else "cannot train", reason=str(error))
         sys.exit(1)

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from slickdetect.detection import check_model
 from slickdetect.errors import ModelError
-from slickdetect.model import DEFAULT_MODEL, SHIPPED_MODELS, Model, load_model
+from slickdetect.model import SHIPPED_MODELS, Model, load_model
 from slickdetect.training.reference import CARD_KEY
+from slickdetect.training.standing_in import Usable, usable
 from slickwatch.home import Home
 from slickwatch.retraining import DeploymentError
 from slickwatch.retraining.launch import latest_runs
 from slickwatch.settings.of_home import given_settings, settings_in_force
 from slickwatch.store import Store
-from slickwatch.store.models import Action
+from slickwatch.store.models import UPGRADE, Action
 from slickwatch.text import Json
 
 FOLDER = "models"
@@ -23,7 +23,8 @@ def overview(store: Store, home: Home, runs: int = 30) -> Json:
     """What is deployed, every model that could be, and the latest runs and deployments, newest first."""
     settings = settings_in_force(store, home)
     try:
-        deployed, problem = load_model(settings.model).summary(), None
+        in_force, problem = usable(load_model(settings.model))
+        deployed = in_force.summary()
     except ModelError as error:
         deployed, problem = None, str(error)
     models = [entry | {"shipped": False} for entry in store.models.all()]
@@ -60,19 +61,18 @@ def find_model(store: Store, home: Home, name: str) -> Model:
     return load_model(known[matches[0]] if matches else Path(name))
 
 
-def deploy(store: Store, home: Home, name: str, *, who: str) -> Model:
+def deploy(store: Store, home: Home, name: str, *, who: str) -> Usable:
     """Put a model in force without asking the gate. A file from elsewhere is copied into the home."""
     _require_unpinned(store, home)
-    model = find_model(store, home, name)
-    check_model(model)
+    model, notice = usable(find_model(store, home, name))
     choice = keep(store, home, model)
     with store.transaction():
         if store.choices().get("model") != choice:
             switch(store, Action.DEPLOY, who, model.id, choice)
-    return model
+    return Usable(model, notice)
 
 
-def roll_back(store: Store, home: Home, *, who: str) -> Model:
+def roll_back(store: Store, home: Home, *, who: str) -> Usable:
     """Go back to the model before this one. Retraining then promotes nothing until `release`."""
     _require_unpinned(store, home)
     with store.transaction():
@@ -80,10 +80,11 @@ def roll_back(store: Store, home: Home, *, who: str) -> Model:
             raise DeploymentError("no other model has been deployed here, so there is none to go back to")
         choice = standing[-1]["replaced"]
         settings = given_settings(home).with_choices({"model": choice} if choice else {})
-        model = load_model(settings.model)
-        check_model(model)
+        model, notice = usable(load_model(settings.model))
+        if notice:
+            choice = keep(store, home, model)
         switch(store, Action.ROLLBACK, who, model.id, choice)
-    return model
+    return Usable(model, notice)
 
 
 def release(store: Store, *, who: str) -> bool:
@@ -96,22 +97,21 @@ def release(store: Store, *, who: str) -> bool:
 
 
 def withdraw_outdated(store: Store, home: Home) -> str | None:
-    """Lets the service start after an upgrade that changed the features. Returns what it did, if anything."""
+    """Deploys the stand-in after an upgrade that changed the features. Returns what it did, if anything.
+
+    The service then trains at once: see `Models.upgrade_awaiting_a_run`.
+    """
     choice = store.choices().get("model")
     if choice is None or choice in SHIPPED_MODELS:
         return None
     try:
-        model = load_model(home.root / choice)
+        model, notice = usable(load_model(home.root / choice))
     except ModelError:
         return None
-    try:
-        check_model(model)
-    except ModelError:
-        fallback = model.name if model.name in SHIPPED_MODELS else DEFAULT_MODEL
+    if notice:
         with store.transaction():
-            switch(store, Action.DEPLOY, "upgrade", load_model(fallback).id, fallback)
-        return f"model {model.id} uses earlier features, so {fallback} stands in until the next training run"
-    return None
+            switch(store, Action.DEPLOY, UPGRADE, model.id, keep(store, home, model))
+    return notice and f"{notice}, until a training run has learned from your labels again"
 
 
 def forget_old_candidates(store: Store, home: Home) -> None:

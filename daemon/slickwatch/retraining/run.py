@@ -3,35 +3,34 @@
 import sqlite3
 import time
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import partial
 
 import numpy as np
 import orjson
 from blake3 import blake3
 
-from slickdetect.detection import check_model
 from slickdetect.errors import ModelError, SlickError
 from slickdetect.model import Model, load_model
+from slickdetect.model.networks import Networks
 from slickdetect.regions.features import FEATURE_VERSION
-from slickdetect.training.candidate import corrected, from_labels_alone
+from slickdetect.training.candidate import corrected, from_labels_alone, uncorrected
 from slickdetect.training.examples import Examples
-from slickdetect.training.gate import Candidate, Decision, Incumbent, judge
-from slickdetect.training.holding_out import is_held_out, split, too_few
+from slickdetect.training.gate import Candidate, Decision, Incumbent, NetworkChange, judge
+from slickdetect.training.holding_out import split, too_few
+from slickdetect.training.simulated_reference import simulated_rates
+from slickdetect.training.standing_in import plain_model, usable
 from slickwatch.home import Home
-from slickwatch.labels.examples import Bag, examples_of, labelled_examples
+from slickwatch.labels.examples import labelled_examples
 from slickwatch.labels.pixels import keep_all_pixels, measure_again
 from slickwatch.retraining import deployment
 from slickwatch.retraining.launch import INTERRUPTED, training_lock
-from slickwatch.retraining.stored_scenes import unmuted_features
+from slickwatch.retraining.own_network import CHECKPOINT, LabelledScenes, Progress, fine_tune, left_by_upgrade
+from slickwatch.retraining.stored_scenes import unlabelled_as_stored, unlabelled_searched_again
 from slickwatch.settings import Settings
 from slickwatch.settings.of_home import settings_in_force
 from slickwatch.store import Store
 from slickwatch.store.models import Action, RunOutcome
 from slickwatch.text import Json, counted, iso_time
-
-_MOST_UNLABELLED_SCENES = 1000
-# Of a scene's regions, which are stored best first.
-_MOST_UNLABELLED_REGIONS = 50
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,83 @@ class Request:
     learner: str | None = None
     labels_only: bool = False
     seed: int = 0
+    network_steps: int = 0  # of fine-tuning
+    progress: Progress = lambda _counted, _done, _total: None
+
+
+class _TooFewLabelsError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """Makes a candidate, and has the gate judge it."""
+
+    store: Store
+    settings: Settings
+    request: Request
+    incumbent: Incumbent
+
+    @property
+    def learner(self) -> str:
+        return self.request.learner or self.settings.retrain_learner or self.incumbent.model.name
+
+    @property
+    def is_alone(self) -> bool:
+        return self.request.labels_only or self.settings.retrain_from == "labels"
+
+    def with_deployed_network(self) -> tuple[Candidate, Decision]:
+        deployed = self.incumbent.model
+        training, tested = split(labelled_examples(self.store, deployed.networks))
+        _require(too_few(training, tested, self.is_alone))
+        candidate = self._candidate(training, deployed.networks, deployed.card.get("network"))
+        return candidate, judge(self.incumbent, candidate, tested, unlabelled_as_stored(self.store, deployed))
+
+    def with_other_network(self, home: Home, networks: Networks) -> tuple[Candidate, Decision]:
+        """Each model searches the held-out scenes with its own network."""
+        store, incumbent, request, progress = self.store, self.incumbent, self.request, self.request.progress
+        taught, held_out = LabelledScenes.split(store)
+        _require(too_few(taught.unmeasured(), held_out.unmeasured(), False, unfound_too=True))
+        about = None
+        if request.network_steps:
+            networks, about = fine_tune(
+                store, home, networks, taught, request.network_steps, request.seed, progress
+            )
+        training = taught.measured(store, networks, progress, to_judge=False)
+        _require(too_few(training, training, True) if self.is_alone else None)
+        candidate = self._candidate(training, networks, about)
+        models = incumbent.model, candidate.model
+        tested = [held_out.measured(store, each.networks, progress, to_judge=True) for each in models]
+        unlabelled = unlabelled_searched_again(
+            store, self.settings, models, partial(progress, "unlabelled scenes")
+        )
+        mark, simulated = (
+            simulated_rates(each, incumbent.theta_for(each), partial(progress, "simulated scenes"))
+            for each in (plain_model(incumbent.model.name), candidate.model)
+        )
+        change = NetworkChange(
+            held_out=tested[0],
+            unlabelled=unlabelled[0],
+            labels=labelled_examples(store, incumbent.model.networks),
+            simulated=simulated,
+            simulated_mark=mark,
+        )
+        return candidate, judge(incumbent, candidate, tested[1], unlabelled[1], change)
+
+    def _candidate(self, training: Examples, networks: Networks, about_network: Json | None) -> Candidate:
+        if self.is_alone:
+            candidate = from_labels_alone(self.learner, training, self.incumbent.shipped, self.request.seed)
+        elif too_few(training, training, False):
+            candidate = uncorrected(self.learner, training)
+        else:
+            candidate = corrected(self.learner, training, self.incumbent, self.request.seed)
+        card = candidate.model.card | ({"network": about_network} if about_network else {})
+        return replace(candidate, model=replace(candidate.model, networks=networks, card=card))
+
+
+def _require(shortage: str | None) -> None:
+    if shortage:
+        raise _TooFewLabelsError(shortage)
 
 
 def train(home: Home, request: Request) -> Json:
@@ -60,29 +136,30 @@ def train(home: Home, request: Request) -> Json:
 
 def _run(store: Store, home: Home, number: int, request: Request) -> None:
     keep_all_pixels(store, settings_in_force(store, home), store.labels.scenes_short_of_pixels(time.time()))
-    unusable = measure_again(store)
     choices, settings = store.choices(), settings_in_force(store, home)
     incumbent = Incumbent(_deployed(settings), Examples.load(), settings.theta)
-    learner = request.learner or settings.retrain_learner or incumbent.model.name
-    alone, seed = request.labels_only or settings.retrain_from == "labels", request.seed
-    inputs = _inputs(store, settings, [learner, alone, seed, unusable])
+    unusable = measure_again(store, incumbent.model.networks)
+    contest = _Contest(store, settings, request, incumbent)
+    alone, seed = contest.is_alone, request.seed
+    inputs = _inputs(store, settings, [contest.learner, alone, seed, unusable, request.network_steps])
     if inputs == store.models.last_inputs():
         reason = "no label or setting has changed since the last run"
         store.models.finish_run(number, RunOutcome.NOTHING_NEW, reason)
         return
 
     last_verdict = store.labels.last_change()
-    training, tested = split(labelled_examples(store))
-    aside = f" {counted(unusable, 'label')} cannot be used without the scene's file." if unusable else ""
-    if shortage := too_few(training, tested, alone):
-        store.models.finish_run(number, RunOutcome.TOO_FEW_LABELS, shortage + aside, inputs)
+    earlier_networks, aside = left_by_upgrade(store, home, settings)
+    aside += f" {counted(unusable, 'label')} cannot be used without the scene's file." if unusable else ""
+    try:
+        if request.network_steps or earlier_networks:
+            candidate, decision = contest.with_other_network(
+                home, earlier_networks or incumbent.model.networks
+            )
+        else:
+            candidate, decision = contest.with_deployed_network()
+    except _TooFewLabelsError as shortage:
+        store.models.finish_run(number, RunOutcome.TOO_FEW_LABELS, f"{shortage}{aside}", inputs)
         return
-
-    if alone:
-        candidate = from_labels_alone(learner, training, incumbent.shipped, seed)
-    else:
-        candidate = corrected(learner, training, incumbent, seed)
-    decision = judge(incumbent, candidate, tested, _unlabelled_held_out(store, incumbent.model))
     data = {"shipped_examples": 0 if alone else len(incumbent.shipped.is_oil), "last_verdict": last_verdict}
     model = _with_card(candidate, decision, data, seed)
     choice = deployment.keep(store, home, model)
@@ -95,6 +172,8 @@ def _run(store: Store, home: Home, number: int, request: Request) -> None:
         store.models.finish_run(
             number, outcome, reason, inputs if is_current else None, model.id, decision.figures
         )
+    if request.network_steps:
+        (home.root / CHECKPOINT).unlink(missing_ok=True)
 
 
 def _outcome(
@@ -114,18 +193,12 @@ def _outcome(
 
 
 def _deployed(settings: Settings) -> Model:
-    """After a change of features, the shipped model stands in for one that can no longer score."""
+    """A missing file fails the run, or a promotion could put a user's network out of use unnoticed."""
     model = load_model(settings.model)
     try:
-        check_model(model)
+        return usable(model).model
     except ModelError:
         return load_model()
-    if model.networks != load_model().networks:
-        raise ModelError(
-            f"the deployed model {model.id} has networks of its own, and labels are measured with the "
-            "shipped ones: deploy a shipped model to retrain"
-        )
-    return model
 
 
 def _inputs(store: Store, settings: Settings, others: list[object]) -> str:
@@ -134,18 +207,6 @@ def _inputs(store: Store, settings: Settings, others: list[object]) -> str:
     given = None if "model" in store.choices() and not settings.is_pinned("model") else str(settings.model)
     parts = [store.labels.last_change(), FEATURE_VERSION, load_model().id, settings.theta, given, by_people]
     return blake3(orjson.dumps([parts, others])).hexdigest(8)
-
-
-def _unlabelled_held_out(store: Store, model: Model) -> Examples:
-    """A bag for each recent held-out scene without labels."""
-    bags, rows = {}, store.models.recent_results(0, _MOST_UNLABELLED_SCENES)
-    for row in compress(rows, is_held_out(np.array([row["scene_id"] for row in rows]))):
-        scene_id, report_id = row["scene_id"], row["report_id"]
-        if scene_id in bags or row["is_labelled"]:
-            continue
-        if (features := unmuted_features(store, report_id, model)) is not None:
-            bags[scene_id] = Bag(report_id, scene_id, False, features[:_MOST_UNLABELLED_REGIONS].copy())
-    return examples_of(list(bags.values()))
 
 
 def _with_card(candidate: Candidate, decision: Decision, data: Json, seed: int) -> Model:

@@ -1,4 +1,4 @@
-"""Starts the nightly run, and the keeping of new labels' pixels. The database says what is due."""
+"""Starts training runs, and the keeping of new labels' pixels. The database says what is due."""
 
 import os
 import sqlite3
@@ -41,6 +41,12 @@ def is_due(store: Store, at: Clock, now: datetime) -> bool:
     return len(outcomes) < _MOST_TRIES_A_NIGHT and all(outcome in _UNFINISHED for outcome in outcomes)
 
 
+def is_due_after_upgrade(store: Store) -> bool:
+    """What the labels had taught is learned again at once, even where nightly runs are off."""
+    upgrade = store.models.upgrade_awaiting_a_run()
+    return bool(upgrade and upgrade["tries"] < _MOST_TRIES_A_NIGHT and store.labels.last_change())
+
+
 @contextmanager
 def background_jobs(home: Home, settings: Callable[[], Settings]) -> Iterator[None]:
     """Start jobs as they fall due while the block lasts, and kill those that outlast it."""
@@ -61,7 +67,7 @@ class _Jobs:
     def __init__(self, home: Home, settings: Callable[[], Settings]) -> None:
         self._home, self._settings = home, settings
         self._scheduled_at: str | None = None
-        self._next_try = {"nightly": 0.0, "pixels": 0.0}
+        self._next_try = {"nightly": 0.0, "upgrade": 0.0, "pixels": 0.0}
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.scheduler = BackgroundScheduler(
             timezone=UTC,
@@ -80,6 +86,8 @@ class _Jobs:
         with suppress(sqlite3.OperationalError, OSError, SlickError), Store(self._home) as store:
             if self._may_start("pixels") and store.labels.scenes_short_of_pixels():
                 self._start("pixels")
+            if self._may_start("upgrade") and is_due_after_upgrade(store) and not self._is_training():
+                self._start("upgrade")
             if self._may_start("nightly"):
                 self._next_try["nightly"] = time.monotonic() + _RETRY_AFTER_S
                 self._train_if_due(store)
@@ -102,7 +110,7 @@ class _Jobs:
         at = self._settings().retrain_at
         if at == "off" or not is_due(store, Clock.fromisoformat(at), datetime.now(UTC)):
             return
-        if store.labels.last_change() and not is_training(self._home):
+        if store.labels.last_change() and not self._is_training():
             self._start("nightly")
         elif not store.labels.last_change():  # Not worth a process.
             reason = "there are no labels yet"
@@ -112,10 +120,16 @@ class _Jobs:
                 )
             log.info("training", outcome=RunOutcome.NOTHING_NEW, reason=reason)
 
+    def _is_training(self) -> bool:
+        """A child that has just started does not hold the lock yet."""
+        return bool(self.children.keys() & {"nightly", "upgrade"}) or is_training(self._home)
+
     def _may_start(self, job: str) -> bool:
         return job not in self.children and time.monotonic() >= self._next_try[job]
 
     def _start(self, job: str) -> None:
+        if job == "upgrade":
+            self._next_try[job] = time.monotonic() + _RETRY_AFTER_S
         self.children[job] = start_job(self._home, job, str(os.getpid()))
 
     def _reap(self) -> None:

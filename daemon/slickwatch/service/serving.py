@@ -56,6 +56,8 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
         if withdrawn := withdraw_outdated(store, home):
             log.warning(withdrawn)
         in_force = InForce(settings, store.choices())
+        if in_force.model_problem:
+            log.warning(in_force.model_problem)
         context = stack.enter_context(zmq.Context())
         guard = stack.enter_context(Guard(context, keys, own_key)) if own_key else None
         live = stack.enter_context(Listener(context, zmq.PUB, settings.publish, 1000, guard))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from slickdetect.detection import check_inputs, check_model
+from slickdetect.detection import check_inputs
 from slickdetect.errors import ModelError, OutdatedClassifierError, UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
 from slickdetect.reports.report import theta_in_force
+from slickdetect.training.standing_in import usable
 from slickwatch.settings import Settings, Source
 
 # These shape sockets, threads or processes. The service looks the others up whenever it needs them.
@@ -44,8 +45,7 @@ class Detector:
 def model_in_force(settings: Settings, earlier: Model | None = None) -> tuple[Model, str | None]:
     """With a sentence if it only stands in. A deployed model's loss must not stop the watch."""
     try:
-        model = load_model(settings.model)
-        check_model(model)
+        return usable(load_model(settings.model))
     except ModelError as error:
         if settings.source("model") is not Source.STORE:
             raise
@@ -54,7 +54,6 @@ def model_in_force(settings: Settings, earlier: Model | None = None) -> tuple[Mo
             f"the {'earlier' if earlier else 'shipped'} model {model.name} stands in for the deployed one: "
             f"{error}; put its file back, or run `slickwatch models rollback`"
         )
-    return model, None
 
 
 class InForce:

@@ -155,23 +155,23 @@ class Labels:
     def forget_imports(self, label_id: str) -> None:
         self._execute("DELETE FROM imported WHERE label_id = ?", (label_id,))
 
-    def note_features(self, label_id: str, feature_version: int, features: bytes) -> None:
-        query = "UPDATE labels SET feature_version = ?, features = ? WHERE id = ?"
-        self._execute(query, (feature_version, features, label_id))
+    def note_features(self, label_id: str, feature_version: int, networks: str, features: bytes) -> None:
+        query = "UPDATE labels SET feature_version = ?, networks = ?, features = ? WHERE id = ?"
+        self._execute(query, (feature_version, networks, features, label_id))
 
-    def unmeasured(self, feature_version: int) -> list[sqlite3.Row]:
+    def unmeasured(self, feature_version: int, networks: str) -> list[sqlite3.Row]:
         """`id`, `scene_id` and `has_pixels` of the labels in force that lack these features."""
         query = """SELECT id, scene_id, has_pixels FROM labels
-                   WHERE verdict IS NOT NULL AND feature_version IS NOT ?"""
-        return self._execute(query, (feature_version,)).fetchall()
+                   WHERE verdict IS NOT NULL AND (feature_version IS NOT ? OR networks IS NOT ?)"""
+        return self._execute(query, (feature_version, networks)).fetchall()
 
-    def measured(self, feature_version: int) -> Iterator[sqlite3.Row]:
+    def measured(self, feature_version: int, networks: str) -> Iterator[sqlite3.Row]:
         """Read in pages, so that the write-ahead log can be emptied meanwhile."""
         query = """SELECT rowid AS position, id, scene_id, origin, region_id, verdict, at, features
-                   FROM labels WHERE rowid > ? AND feature_version = ? AND verdict IS NOT NULL
-                   ORDER BY rowid LIMIT 1000"""
+                   FROM labels WHERE rowid > ? AND feature_version = ? AND networks = ?
+                   AND verdict IS NOT NULL ORDER BY rowid LIMIT 1000"""
         position = 0
-        while rows := self._execute(query, (position, feature_version)).fetchall():
+        while rows := self._execute(query, (position, feature_version, networks)).fetchall():
             yield from rows
             position = rows[-1]["position"]
 

@@ -9,6 +9,8 @@ from enum import StrEnum
 from slickwatch.text import Json, iso_time
 
 _REPORTS_A_READ = 10
+# Who deploys a stand-in for a model of earlier features, and who then trains.
+UPGRADE = "upgrade"
 
 
 class RunOutcome(StrEnum):
@@ -104,6 +106,16 @@ class Models:
     def deployments(self) -> list[Json]:
         """Oldest first."""
         return [_readable(row) for row in self._execute("SELECT * FROM deployments ORDER BY number")]
+
+    def upgrade_awaiting_a_run(self) -> sqlite3.Row | None:
+        """The latest deployment, if an upgrade made it and no run has decided since. `tries` counts runs."""
+        query = """SELECT replaced, (SELECT count(*) FROM training_runs WHERE started_at >= at) AS tries
+                   FROM (SELECT * FROM deployments ORDER BY number DESC LIMIT 1)
+                   WHERE who = ? AND replaced NOTNULL AND NOT EXISTS (
+                       SELECT 1 FROM training_runs
+                       WHERE started_at >= at AND outcome NOT IN ('running', 'interrupted', 'failed'))"""
+        row: sqlite3.Row | None = self._execute(query, (UPGRADE,)).fetchone()
+        return row
 
     def is_held(self) -> bool:
         """Whether a rollback has not been released yet."""

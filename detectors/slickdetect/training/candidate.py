@@ -9,8 +9,9 @@ from slickdetect.model.correction import Correction
 from slickdetect.training.correcting import LogOdds, fit_correction
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import calibrated_model, fit_learner, held_out_region_evidence
-from slickdetect.training.gate import Candidate, Incumbent
-from slickdetect.training.reference import Rates, reference_scores, with_reference_scores
+from slickdetect.training.gate import Candidate, Incumbent, scores_of
+from slickdetect.training.reference import CARD_KEY, Rates, reference_scores, with_reference_scores
+from slickdetect.training.standing_in import plain_model
 
 # From bold to timid. At the last a label speaks for little but its own region.
 _LENGTH_SCALES = (0.7, 0.45, 0.3, 0.15)
@@ -51,6 +52,13 @@ def corrected(learner: str, labels: Examples, incumbent: Incumbent, seed: int = 
             break
     model = replace(model, correction=fit(np.ones(len(labels.is_oil), bool), shipped, length_scale))
     return Candidate(model, labels, model.scale(label_evidence), {"reach": length_scale})
+
+
+def uncorrected(learner: str, labels: Examples) -> Candidate:
+    """For labels that taught a network, and have too few regions for a correction."""
+    model = plain_model(learner)
+    card = {CARD_KEY: model.card[CARD_KEY]} if CARD_KEY in model.card else {}
+    return Candidate(replace(model, card=card), labels, scores_of(model, labels), {})
 
 
 def from_labels_alone(learner: str, labels: Examples, shipped: Examples, seed: int = 0) -> Candidate:

@@ -8,8 +8,10 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.model import Model
 from slickdetect.training.examples import Examples
-from slickdetect.training.plausibility import doubt
+from slickdetect.training.plausibility import are_reversed, doubt
 from slickdetect.training.reference import Rates, plain_scores, reference_scores
+from slickdetect.training.simulated_reference import forgetting
+from slickdetect.training.standing_in import has_own_network
 from slickdetect.training.weighing import Tally, comparison, objections, verdict
 
 # A clear gain on the operator's own seas may cost up to this much recall on the shipped ones.
@@ -39,6 +41,19 @@ class Incumbent:
         return model.default_theta if chosen is None or chosen in (0, 1) else chosen
 
 
+@dataclass(frozen=True, kw_only=True)
+class NetworkChange:
+    """What else the gate needs when a candidate's network is not the deployed one."""
+
+    # As the deployed network measures them: the held-out labels, the unlabelled scenes, and all labels
+    held_out: Examples
+    unlabelled: Examples
+    labels: Examples
+    # On the simulated reference: the candidate's rates, and those of the shipped network without labels
+    simulated: Rates
+    simulated_mark: Rates
+
+
 @dataclass(frozen=True)
 class Decision:
     passed: bool
@@ -60,24 +75,35 @@ def tally_of(model: Model, theta: float, labels: Examples, unlabelled: Examples)
     return Tally(len(oil), found, len(no_oil), false_alarms, len(others), alerts)
 
 
-def judge(incumbent: Incumbent, candidate: Candidate, held_out: Examples, unlabelled: Examples) -> Decision:
-    """`unlabelled` has a bag for each held-out scene without labels."""
+def judge(
+    incumbent: Incumbent,
+    candidate: Candidate,
+    held_out: Examples,
+    unlabelled: Examples,
+    change: NetworkChange | None = None,
+) -> Decision:
+    """`unlabelled` has a bag for each held-out scene without labels. Both are the candidate's features."""
     model, theta = candidate.model, incumbent.theta_for(incumbent.model)
+    as_deployed = (change.held_out, change.unlabelled) if change else (held_out, unlabelled)
+    before = tally_of(incumbent.model, theta, *as_deployed)
+    after = tally_of(model, incumbent.theta_for(model), held_out, unlabelled)
+    # A look-alike that only one of two networks outlines is one that the other did not alert on.
     before, after = (
-        tally_of(each, incumbent.theta_for(each), held_out, unlabelled) for each in (incumbent.model, model)
+        replace(each, look_alikes=max(before.look_alikes, after.look_alikes)) for each in (before, after)
     )
     # The mark is the deployed learner's without labels. It does not move, so losses cannot add up.
     mark = Rates.at(theta, plain_scores(incumbent.model.name, incumbent.shipped))
     rates = Rates.at(theta, reference_scores(model))
     faults = objections(before, after) + _shipped_objections(rates, mark, before, after)
-    if suspicion := _doubt(candidate, held_out, incumbent.theta_for(model)):
+    if suspicion := _doubt(incumbent, candidate, held_out, change):
         faults.append(f"It {suspicion}, so check the labels.")
-    shipped = (
-        f"It finds {rates.recall:.1%} of the shipped spills and alerts on {rates.false_alarms:.1%} of the "
-        f"shipped no-oil chips, against {mark.recall:.1%} and {mark.false_alarms:.1%} without your labels."
-    )
-    sentences = [*comparison(before, after), shipped, *(faults or [verdict(before, after)])]
-    figures = {
+    subject = "Given the shipped network's features, it" if has_own_network(model) else "It"
+    sentences = [*comparison(before, after), _against(subject, "shipped", "no-oil chips", rates, mark)]
+    if change:
+        sentences.append(_against("It", "simulated", "look-alikes", change.simulated, change.simulated_mark))
+        faults += forgetting(change.simulated, change.simulated_mark)
+    sentences += faults or [verdict(before, after)]
+    figures: dict[str, Any] = {
         "theta": theta,
         "candidate_theta": incumbent.theta_for(model),
         "deployed_id": incumbent.model.id,
@@ -87,7 +113,18 @@ def judge(incumbent: Incumbent, candidate: Candidate, held_out: Examples, unlabe
         "candidate": asdict(after)
         | {"shipped_recall": rates.recall, "shipped_false_alarms": rates.false_alarms},
     }
+    if change:
+        for side, own in (("deployed", change.simulated_mark), ("candidate", change.simulated)):
+            figures[side] |= {"simulated_recall": own.recall, "simulated_false_alarms": own.false_alarms}
     return Decision(not faults, " ".join(sentences), figures)
+
+
+def _against(subject: str, origin: str, negatives: str, rates: Rates, mark: Rates) -> str:
+    return (
+        f"{subject} finds {rates.recall:.1%} of the {origin} spills and alerts on {rates.false_alarms:.1%} "
+        f"of the {origin} {negatives}, against {mark.recall:.1%} and {mark.false_alarms:.1%} "
+        "without your labels."
+    )
 
 
 def _shipped_objections(rates: Rates, mark: Rates, before: Tally, after: Tally) -> list[str]:
@@ -100,8 +137,19 @@ def _shipped_objections(rates: Rates, mark: Rates, before: Tally, after: Tally) 
     return [objection for objection, holds in checks.items() if not holds]
 
 
-def _doubt(candidate: Candidate, held_out: Examples, theta: float) -> str | None:
-    labels = candidate.labels + held_out
-    scores = labels.best(np.append(candidate.label_scores, scores_of(candidate.model, held_out)))
+def _doubt(
+    incumbent: Incumbent, candidate: Candidate, held_out: Examples, change: NetworkChange | None
+) -> str | None:
+    labels, scores = held_out, scores_of(candidate.model, held_out)
+    theta = incumbent.theta_for(candidate.model)
+    if change:
+        # A network can learn wrong labels by heart, so the scores of those that taught it show nothing.
+        found = change.labels.has_regions
+        earlier = change.labels.best(scores_of(incumbent.model, change.labels))
+        if are_reversed(change.labels.is_oil[found], earlier[found]):
+            return "learned from look-alikes that the deployed model scores above your oil"
+    else:
+        labels, scores = candidate.labels + held_out, np.append(candidate.label_scores, scores)
+    scores = labels.best(scores)
     median_spill_score = float(np.median(reference_scores(candidate.model)[0]))
     return doubt(labels.is_oil[labels.has_regions], scores[labels.has_regions], theta, median_spill_score)

@@ -20,13 +20,17 @@ def split(examples: Examples) -> tuple[Examples, Examples]:
     return examples.select(~held_out), examples.select(held_out)
 
 
-def too_few(training: Examples, held_out: Examples, alone: bool) -> str | None:
-    """Why these labels cannot tell a better model from a worse one, if they cannot."""
+def too_few(training: Examples, held_out: Examples, alone: bool, unfound_too: bool = False) -> str | None:
+    """Why these labels cannot tell a better model from a worse one, if they cannot.
+
+    `unfound_too` counts labels without a region, which only a network can learn from.
+    """
     for examples, which in (
         (held_out, "held-out quarter of the scenes, which judges a candidate"),
         (training, "scenes that are not held out, which teach a candidate"),
     ):
-        labels, scenes = int(examples.has_regions.sum()), len(set(examples.batch[examples.has_regions]))
+        counted = examples.has_regions | unfound_too
+        labels, scenes = int(counted.sum()), len(set(examples.batch[counted]))
         if labels < _LEAST_LABELS or scenes < _LEAST_SCENES:
             so_far = (
                 f"So far there are {labels}, in {scenes} scene{'s' * (scenes != 1)}."

@@ -118,6 +118,17 @@ class KeptPixels:
     def covers(self, outline: shapely.Geometry) -> bool:
         return self._widest_window(outline) is not None
 
+    def sea(self, rows: range, columns: range) -> Array:
+        """The float32 brightness of these cells; NaN on land, without data, and where none was kept."""
+        window = _Window(*(range(span.start // TILE, -(-span.stop // TILE)) for span in (rows, columns)))
+        cells = np.full((len(window.rows), TILE, len(window.columns), TILE), np.nan, np.float32)
+        for row, column in self.tiles.keys() & window.tiles():
+            brightness, land = _unpacked(self.tiles[row, column])
+            is_sea = (brightness != NO_DATA) & ~land.repeat(LAND_STEP, 0).repeat(LAND_STEP, 1)
+            cells[row - window.rows.start, :, column - window.columns.start][is_sea] = brightness[is_sea]
+        whole = cells.reshape(len(window.rows) * TILE, len(window.columns) * TILE)
+        return whole[rows.start % TILE :, columns.start % TILE :][: len(rows), : len(columns)].copy()
+
     def _widest_window(self, outline: shapely.Geometry) -> _Window | None:
         for window in _windows(self.grid, outline):
             if (tiles := window.tiles()) and all(tile in self.tiles for tile in tiles):

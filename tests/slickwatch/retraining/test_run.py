@@ -155,7 +155,6 @@ def test_two_runs_do_not_overlap(desk):
 def test_a_model_of_earlier_features_gives_way_to_the_shipped_one(desk):
     outdated = replace(load_model("shrink"), feature_version=0)
     outdated.save(desk.home.root / "old.json")
-    desk.cli("models", "deploy", desk.home.root / "old.json", code=2)
     desk.store.choose("model", "old.json")
     assert outdated.id in withdraw_outdated(desk.store, desk.home)
     assert deployed(desk).id == load_model("shrink").id

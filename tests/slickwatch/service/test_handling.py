@@ -6,7 +6,6 @@ import sqlite3
 import time
 from contextlib import closing
 
-import numpy as np
 import pytest
 import rasterio
 
@@ -16,6 +15,7 @@ from slickdetect.scenes.identity import scene_id
 from slickdetect.simulation import write_scene
 from slickwatch.alerts.keys import Keys
 from slickwatch.alerts.replay import answer
+from slickwatch.labels.examples import labelled_examples
 from slickwatch.labels.pixels import keep_pixels, measure_again
 from slickwatch.retraining.deployment import roll_back, switch
 from slickwatch.store import Store
@@ -254,7 +254,7 @@ def test_an_unreviewed_alert_keeps_its_regions(bench):
     bench.searched("clean.tif", content(A, slicks=0))
     assert bench.prune(keep_regions_days=INSTANT) == {"region table": 1}
     bench.api("PUT", f"verdicts/{region_of(bench, 'a.tif')}", {"verdict": "oil"})
-    assert bench.store.labels.unmeasured(load_model().feature_version) == []
+    assert labelled_examples(bench.store).has_regions.tolist() == [True]
 
 
 def test_a_report_whose_regions_are_gone_can_be_judged(bench):
@@ -327,9 +327,7 @@ def test_a_verdict_on_a_large_scene_keeps_under_2_mb_and_can_be_measured_again(b
     with Bench(tmp_path / "other") as other:
         other.cli("labels", "import", tmp_path / "labels.zip")
         assert measure_again(other.store) == 0
-        model = load_model()
-        (row,) = other.store.labels.measured(model.feature_version)
-    features = np.frombuffer(row["features"], "<f4").reshape(-1, len(model.feature_names))
+        model, features = load_model(), labelled_examples(other.store).features
     assert model.score(features)[1].max() == pytest.approx(scene["best_score"], abs=0.02)
 
 

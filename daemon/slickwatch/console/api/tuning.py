@@ -68,7 +68,8 @@ def train_now(context: Shared, signed: Signed) -> Json:
 def roll_back(context: Shared, signed: Signed) -> Json:
     """Go back to the model before. Retraining then promotes nothing until it is released."""
     with context.store() as store:
-        return deployment.roll_back(store, context.home, who=signed.who).summary()
+        model, notice = deployment.roll_back(store, context.home, who=signed.who)
+    return model.summary() | {"notice": notice}
 
 
 @router.post("/models/release")
@@ -84,4 +85,5 @@ def deploy(context: Shared, model_id: str, signed: Signed) -> Json:
     with context.store() as store:
         if model_id not in [each["id"] for each in deployment.overview(store, context.home)["models"]]:
             raise NotFoundError("there is no such model")
-        return deployment.deploy(store, context.home, model_id, who=signed.who).summary()
+        model, notice = deployment.deploy(store, context.home, model_id, who=signed.who)
+    return model.summary() | {"notice": notice}

@@ -17,7 +17,8 @@ def speckle(random: Generator) -> Array:
     """Deviation 1. It may be skewed, as with few looks, and coarser than a cell, as in an enlargement."""
     noise = random.standard_normal((SIDE, SIDE), np.float32)
     if chance(0.4, random):
-        noise = cv2.GaussianBlur(noise, (0, 0), between(0.4, 1.3, random), sigmaY=between(0.4, 1.3, random))
+        smooth = cv2.GaussianBlur(noise, (0, 0), between(0.4, 1.3, random), sigmaY=between(0.4, 1.3, random))
+        noise = np.asarray(smooth, np.float32)
         noise /= noise.std()
     return noise - random.uniform(0, 0.12) * (noise**2 - 1)
 
@@ -26,8 +27,10 @@ def coast(random: Generator) -> Array:
     """1 on land, which is a mainland along one side or some islands."""
     height = turbulence(between(30, 200, random), random.choice([1.8, 2.2]), random)
     if chance(0.7, random):
-        return (between(2, 20, random) * height + across(random) > random.uniform(5, 55)).astype(np.float32)
-    return (height > np.quantile(height[::4, ::4], random.uniform(0.85, 0.99))).astype(np.float32)
+        return np.asarray(
+            between(2, 20, random) * height + across(random) > random.uniform(5, 55), np.float32
+        )
+    return np.asarray(height > np.quantile(height[::4, ::4], random.uniform(0.85, 0.99)), np.float32)
 
 
 def unmasked_land(random: Generator) -> Array:
@@ -38,7 +41,7 @@ def unmasked_land(random: Generator) -> Array:
     if chance(0.5, random):
         relief = 1.3 - 1.6 * np.abs(relief)
     towns = random.choice([0, 12]) * ramp(2 * turbulence(30, 1.4, random) - 2)
-    return random.uniform(-2, 7) + between(1, 4, random) * relief + towns
+    return np.asarray(random.uniform(-2, 7) + between(1, 4, random) * relief + towns)
 
 
 def add_ships(decibels: Array, random: Generator, at: tuple[int, int] | None = None) -> None:
@@ -102,5 +105,6 @@ def _add_lettering(values: Array, white: float, random: Generator) -> None:
     words = "".join(map(chr, random.integers(48, 123, random.integers(1, 12))))
     cv2.putText(ink, words, random.integers(0, SIDE, 2).tolist(), 0, between(0.25, 0.7, random), 255)
     if chance(0.4, random):
-        cv2.rectangle(ink, *random.integers(-20, SIDE + 20, (2, 2)).tolist(), 255)
+        corner, opposite = random.integers(-20, SIDE + 20, (2, 2)).tolist()
+        cv2.rectangle(ink, corner, opposite, 255)
     values += (white - values) * ink / 255

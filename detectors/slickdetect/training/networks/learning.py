@@ -31,9 +31,14 @@ _LABEL_NOISE = 0.02
 
 
 def fit(
-    network: Segmenter, images: Sequence[RealImage], steps: int, random: Generator, boldness: float = 1
+    network: Segmenter,
+    images: Sequence[RealImage],
+    steps: int,
+    random: Generator,
+    boldness: float = 1,
+    done: int = 0,
 ) -> Iterator[float]:
-    """Trains in place, giving each step's loss. `boldness` scales the learning rate."""
+    """Trains in place, giving each step's loss. `boldness` scales the learning rate. It skips `done`."""
     network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     filters = [each.filters for each in network.modules() if isinstance(each, Layer)]
     others = [each for each in network.parameters() if all(each is not other for other in filters)]
@@ -44,7 +49,7 @@ def fit(
     synthesiser = Synthesiser(images, random)
     oil, no_oil = (_Supply(synthesiser, is_oil, random) for is_oil in (True, False))
     outlined = 2 * _NEW_WINDOWS[True]
-    for step in range(steps):
+    for step in range(done, steps):
         planes, truths = zip(*oil.draw(), *no_oil.draw(), strict=True)
         windows = torch.from_numpy(np.stack(planes)).permute(0, 3, 1, 2)
         truth = torch.from_numpy(np.stack(truths))[:, None]
@@ -55,7 +60,7 @@ def fit(
         (losses.mean() + _outline_loss(outline.float(), truth[:outlined])).backward()  # type: ignore[no-untyped-call]
         for optimiser, rate in optimisers:
             optimiser.param_groups[0]["lr"] = boldness * rate * min((step + 1) / 60, 1.02 - step / steps)
-            optimiser.step()
+            optimiser.step()  # type: ignore[no-untyped-call]
             optimiser.zero_grad()
         oil.note_losses(losses[:outlined].tolist())
         no_oil.note_losses(losses[outlined:].tolist())

@@ -77,11 +77,12 @@ def lulls(random: Generator) -> Array:
         else:
             darken(
                 damping,
-                blot(middle, radius, random),
+                blot((middle[0], middle[1]), radius, random),
                 -random.uniform(0.4, 1),
                 radius * random.uniform(0.4, 0.7),
             )
-    return damping * (1 + random.choice([0, 0.1, 0.25]) * turbulence(between(8, 40, random), 1.4, random))
+    mottling: Array = random.choice([0, 0.1, 0.25]) * turbulence(between(8, 40, random), 1.4, random)
+    return np.asarray(damping * (1 + mottling))
 
 
 def rain_cells(random: Generator) -> Array:

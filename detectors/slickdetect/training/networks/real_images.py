@@ -41,7 +41,8 @@ class RealImage:
             return None
         values = np.nan_to_num(image - np.median(image[sea]))
         darkness, clutter = _darkness(values, sea.astype(np.float32), outline)
-        count, labels = cv2.connectedComponents((darkness > _FAINT).view(np.uint8))
+        count, components = cv2.connectedComponents((darkness > _FAINT).view(np.uint8))
+        labels = np.asarray(components, np.int32)
         wanted = darkness * (labels > 0) * (1 if outline is None else outline)
         salience = np.bincount(labels.ravel(), wanted.ravel() ** 3, count)
         peaks = np.zeros(count)

@@ -100,7 +100,7 @@ def _weathered(thickness: Array, random: Generator) -> Array:
     if chance(0.5, random):
         patches = 1.1 - 1.6 * np.abs(patches)
     torn = thickness ** random.uniform(0.6, 1) * np.exp(random.uniform(0.4, 1.3) * patches)
-    origin = np.dstack(np.indices(thickness.shape, np.float32)[::-1])
+    origin = np.dstack(list(np.indices(thickness.shape, np.float32)[::-1]))
     current = _eddies(between(90, 500, random), between(1, 8, random), random)
     for _ in range(6):
         origin += _sampled(current, origin)
@@ -117,7 +117,7 @@ def _release(age: Array, random: Generator) -> Array:
 
 
 def _sampled(field: Array, place: Array) -> Array:
-    return cv2.remap(field, place, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(field, place, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def _filled(outline: Array) -> Array:

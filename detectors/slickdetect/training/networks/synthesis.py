@@ -28,6 +28,8 @@ from slickdetect.training.networks.look_alikes import calm, look_alike, lulls, w
 from slickdetect.training.networks.real_images import RealImage
 
 _REAL_SHARE = 0.42
+# An operator's few images may all be too faint to make a window of.
+_MOST_REAL_TRIES = 100
 # A simulated spill takes longer to make than a window, so each is used several times.
 _SPILLS_KEPT, _NEW_SPILL_CHANCE = 200, 0.12
 _LEAST_SLICK_CELLS = 10
@@ -96,8 +98,11 @@ class Synthesiser:
 
     def __call__(self, is_oil: bool) -> Window:
         random = self._random
-        is_real = chance(_REAL_SHARE, random) and self._whole[is_oil]
+        is_real = chance(_REAL_SHARE, random) and bool(self._whole[is_oil])
+        tries = 0
         while True:
+            tries += 1
+            is_real = is_real and tries < _MOST_REAL_TRIES
             window = Window(np.zeros((SIDE, SIDE), np.float32), np.zeros((SIDE, SIDE), np.float32))
             (self._show_real if is_real else self._compose)(window, is_oil)
             missing = np.isnan(window.brightness)

@@ -15,8 +15,8 @@ export async function openModels(main, signal) {
   }
   async function act(path, done, question) {
     if (question && !confirm(question)) return;
-    await send("POST", `models/${path}`, signed());
-    toast(done);
+    const answer = await send("POST", `models/${path}`, signed());
+    toast(answer?.notice ? `${done} But ${answer.notice}.` : done);
     await refresh();
   }
   service.addEventListener("status", refresh, { signal });
