@@ -23,17 +23,18 @@ def split(examples: Examples) -> tuple[Examples, Examples]:
 def too_few(training: Examples, held_out: Examples, alone: bool, unfound_too: bool = False) -> str | None:
     """Why these labels cannot tell a better model from a worse one, if they cannot.
 
-    `unfound_too` counts labels without a region, which only a network can learn from.
+    A label without a region counts, or a detector that outlines fewer look-alikes would void those given.
+    A scene without any counts only with `unfound_too`, because only a network can learn from it.
     """
     for examples, which in (
         (held_out, "held-out quarter of the scenes, which judges a candidate"),
         (training, "scenes that are not held out, which teach a candidate"),
     ):
-        counted = examples.has_regions | unfound_too
-        labels, scenes = int(counted.sum()), len(set(examples.batch[counted]))
+        labels, scenes = len(examples.is_oil), len(set(examples.batch[examples.has_regions | unfound_too]))
         if labels < _LEAST_LABELS or scenes < _LEAST_SCENES:
+            seen = " with a region" * (scenes < len(set(examples.batch)))
             so_far = (
-                f"So far there are {labels}, in {scenes} scene{'s' * (scenes != 1)}."
+                f"So far there are {labels}, in {scenes} scene{'s' * (scenes != 1)}{seen}."
                 if labels > 1
                 else f"So far there is {'one' if labels else 'none'}."
             )
