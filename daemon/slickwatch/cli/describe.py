@@ -63,6 +63,15 @@ def describe_report(report: dict[str, Any]) -> str:
         if report["reason"]:
             lines.append(f"  {report['reason']}")
         lines += [_region(feature["properties"]) for feature in report["possible_regions"]]
+    for name in "weather", "sea_ice":
+        if (context := scene.get("context", {}).get(name)) and context["state"] in ("missing", "failed"):
+            lines.append(f"  {name.replace('_', ' ')} was not used: {context['note']}")
+    best_region = features[0]["properties"] if features else {}
+    lines += [
+        f"  best region: {best_region[name]['text']}"
+        for name in ("drift", "history")
+        if best_region.get(name)
+    ]
     return "\n".join(map(printable, lines))
 
 

@@ -10,7 +10,6 @@ import structlog
 from slickwatch.alerts.news import new_regions
 from slickwatch.notify import wording
 from slickwatch.notify.notice import Notice
-from slickwatch.notify.sightings import earlier_sightings
 from slickwatch.settings.routes import Route
 from slickwatch.store import Store
 from slickwatch.store.scenes import is_backfill
@@ -54,7 +53,7 @@ class Selection:
         elif self._has_filters and not self._wanted(features):
             reason = "no slick passes zones and min_area_km2"
         elif not features and report["new"]:  # Theta 0 presents every scene.
-            return wording.slick_notice("alert", report, [], [])
+            return wording.slick_notice("alert", report, [])
         else:
             reason = "nothing in it is new"
         log.info("not paged", route=self._route.name, scene=report["scene"]["name"], reason=reason)
@@ -64,6 +63,8 @@ class Selection:
         report = self._live_report(message["report_id"], at)
         if report is None or self._was_shown(report):
             return None
+        if report["scene"].get("dark_under_wind") and not (report["possible_regions"] or self._has_filters):
+            return wording.slick_notice("possible", report, [])
         return self._slicks("possible", report, self._wanted(report["possible_regions"]))
 
     def _was_shown(self, report: Json) -> bool:
@@ -96,9 +97,7 @@ class Selection:
     def _slicks(self, kind: str, report: Json, features: list[Json]) -> Notice | None:
         if not features:
             return None
-        return wording.slick_notice(
-            kind, report, features, earlier_sightings(self._store, report, features[0])
-        )
+        return wording.slick_notice(kind, report, features)
 
     def _live_report(self, report_id: str | None, at: float | None = None) -> Json | None:
         """None for one that was backfilled, or that is too old at the time given."""

@@ -6,23 +6,26 @@ from pathlib import Path
 
 from slickdetect.common.wording import region_number
 from slickwatch.notify.notice import Fact, Notice
-from slickwatch.text import Json, counted
+from slickwatch.text import Json
 
 _MOST_OTHER_SLICKS = 4
 _FLAGS = {
     "calm": "The sea is calm here, where look-alikes are common.",
+    "dark_under_wind": "It is dark although the weather model's wind is fresh, so it is no calm.",
+    "ice": "It lies in sea ice, where leads and new ice look like oil.",
     "scene_edge": "It reaches the edge of the scene, so it may be larger.",
 }
 
 
-def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: Sequence[Json]) -> Notice:
-    """Of an "alert" or a "possible". It leads with the first feature; `sightings` are of that one."""
+def slick_notice(kind: str, report: Json, features: Sequence[Json]) -> Notice:
+    """Of an "alert" or a "possible". It leads with the first feature."""
     scene = report["scene"]
     acquired = [Fact("Acquired", _acquisition(scene))]
     common = {"kind": kind, "acquired_at": acquired_at(scene), "scene": scene["name"]}
     if not features:
         headline = "A scene to look at, with no dark region"
-        return Notice(**common, headline=headline, facts=acquired, page=f"review/{report['id']}")
+        why = [Fact("Why", report["reason"])] if report.get("reason") else []
+        return Notice(**common, headline=headline, facts=why + acquired, page=f"review/{report['id']}")
     region, others = features[0]["properties"], features[1:]
     noun = "oil slick" if kind == "alert" else "possible slick"
     noun += f" (1 of {len(features):,})" if others else ""
@@ -31,7 +34,8 @@ def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: S
         _wind(region),
         _land(region, scene),
         *([Fact("Zones", zones := ", ".join(region["zones"]), zones)] if region["zones"] else []),
-        *source_facts(region, sightings),
+        *source_facts(region),
+        *_past_and_future(region),
         Fact("Shape", f"{region['length_km']:.1f} km long and {region['width_km']:.1f} km wide"),
         *(Fact("Note", _FLAGS[flag]) for flag in region["flags"] if flag in _FLAGS),
         *(Fact("Assumed", sentence) for sentence in scene["assumptions"]),
@@ -50,19 +54,13 @@ def slick_notice(kind: str, report: Json, features: Sequence[Json], sightings: S
     )
 
 
-def source_facts(region: Json, sightings: Sequence[Json]) -> list[Fact]:
-    """Who may have spilled it, and when oil was seen there before. A new kind of evidence goes here."""
+def source_facts(region: Json) -> list[Fact]:
+    """Who may have spilled it. A new kind of evidence goes here."""
     facts = [Fact("Source", "No ship or platform was seen at its ends")]
     for target in region["bright_targets"]:
         if target["likely_source"]:
             where = f", at {position(target['position'])}" if target["position"] else ""
             facts = [Fact("Source", f"Likely a ship or platform at its end{where}", "target at its end")]
-    if sightings:
-        latest = sightings[0]
-        verdicts = f", judged {' and '.join(latest['verdicts'])}" if latest["verdicts"] else ""
-        when = minute(datetime.fromisoformat(latest["time"]).timestamp())
-        text = f"In {counted(len(sightings), 'earlier scene')} near here, last on {when}{verdicts}"
-        facts.append(Fact("Seen before", text, "seen before"))
     return facts
 
 
@@ -130,7 +128,22 @@ def _acquisition(scene: Json) -> str:
 def _wind(region: Json) -> Fact:
     if region["wind_m_s"] is None:
         return Fact("Wind", "Not known")
-    return Fact("Wind", speed := f"{region['wind_m_s']:.0f} m/s", f"wind {speed}")
+    speed, model = f"{region['wind_m_s']:.0f} m/s", region.get("weather") or {}
+    direction = "" if model.get("wind_from_deg") is None else f" from {model['wind_from_deg']} degrees"
+    source = ", by the weather model" if model.get("region_wind") == "model" else ""
+    return Fact("Wind", f"{speed}{direction}{source}", f"wind {speed}")
+
+
+def _past_and_future(region: Json) -> list[Fact]:
+    facts = []
+    if drift := region.get("drift"):
+        hours = drift["landfall"] and drift["landfall"]["earliest_hours"]
+        facts.append(
+            Fact("Drift", drift["text"], "" if hours is None else f"may reach land in {hours:.0f} h")
+        )
+    if history := region.get("history"):
+        facts.append(Fact("Earlier", history["text"], "seen before" if history["seen"] else ""))
+    return facts
 
 
 def _land(region: Json, scene: Json) -> Fact:

@@ -19,7 +19,7 @@ from slickwatch.store.acquisitions import Acquisition
 from slickwatch.text import Json
 
 # A product's time is that of its first line, and a cut may start anywhere. The next orbit is 95 minutes away.
-_SAME_PASS = timedelta(minutes=5)
+SAME_PASS = timedelta(minutes=5)
 _LEAST_OVERLAP = 0.5
 # Slices end in a few lines without data, and the search keeps clear of an edge.
 _WIDEST_GAP_KM = 0.5
@@ -69,7 +69,7 @@ def _keys(report: Json) -> tuple[str, str, str] | None:
     if scene["acquired"] and scene["footprint"]:
         acquired = datetime.fromisoformat(scene["acquired"])
         try:
-            first, last = (f"{acquired + sign * _SAME_PASS:%Y-%m-%dT%H:%M:%SZ}" for sign in (-1, 1))
+            first, last = (f"{acquired + sign * SAME_PASS:%Y-%m-%dT%H:%M:%SZ}" for sign in (-1, 1))
         except OverflowError:  # A file may state any year.
             first = last = scene["acquired"]
         return scene["acquired"], first, last
@@ -85,7 +85,7 @@ def _compare_footprints(footprint: Json | None, known: list[Acquisition]) -> tup
     if footprint is None or not known:
         return np.ones(len(known), bool), np.ones(len(known), bool)
     own = orjson.dumps(footprint).decode()
-    shapes = _in_km([own, *(own if each.footprint == "null" else each.footprint for each in known)])
+    shapes = in_km([own, *(own if each.footprint == "null" else each.footprint for each in known)])
     shape, others = shapes[0], shapes[1:]
     shared = shapely.area(shapely.intersection(others, shape))
     return (
@@ -97,7 +97,7 @@ def _compare_footprints(footprint: Json | None, known: list[Acquisition]) -> tup
 def _link_slicks(report: Json, earlier: Json) -> None:
     features, count = [*report["features"], *earlier["features"]], len(report["features"])
     if all(each["geometry"] for each in features):
-        shapes, gap = _in_km([orjson.dumps(each["geometry"]).decode() for each in features]), _WIDEST_GAP_KM
+        shapes, gap = in_km([orjson.dumps(each["geometry"]).decode() for each in features]), _WIDEST_GAP_KM
     else:  # They have one content or an identical best region, so their pixels are the same.
         shapes, gap = (
             shapely.from_geojson([orjson.dumps(f["properties"]["pixel_outline"]) for f in features]),
@@ -110,7 +110,7 @@ def _link_slicks(report: Json, earlier: Json) -> None:
         features[own]["properties"].setdefault("same_slick_as", []).append(summary)
 
 
-def _in_km(geometries: list[str]) -> Array:
+def in_km(geometries: list[str]) -> Array:
     """GeoJSON in WGS84 as valid shapes on a plane around the first, which may lie on 180 degrees."""
     shapes = shapely.from_geojson(geometries)
     corners = shapely.get_coordinates(shapes[0])

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from slickdetect.common.text import printable
+from slickwatch.service.history import add_history
 from slickwatch.service.linking import link
 from slickwatch.service.report_files import place_report
 from slickwatch.store import Store
@@ -68,6 +69,7 @@ def _record_detection(store: Store, search: SearchJob, found: Found, reports: Pa
         superseded.report_id if superseded and superseded.report_id != report["id"] else None
     )
     link(store, report)
+    add_history(store, report)
     report |= _arrival(search)
     encoded = place_report(report, search.scratch, reports) if report["alert"] else orjson.dumps(report)
     store.results.add(name, report, encoded, found.regions)

@@ -83,16 +83,12 @@ class Results:
         row = self._execute("SELECT report FROM results WHERE report_id = ?", (report_id,)).fetchone()
         return dict(json.loads(row["report"]))
 
-    def slicks_between(self, first: str, last: str, most_reports: int) -> list[sqlite3.Row]:
-        """The time, centre as JSON, length and verdict of each region that alerted then, latest first."""
-        query = """SELECT time, json_extract(value, '$.properties.centre'),
-                       json_extract(value, '$.properties.length_km'),
-                       (SELECT verdict FROM labels WHERE region_id = json_extract(value, '$.id'))
-                   FROM (SELECT number, time FROM review_queue WHERE alert AND time BETWEEN ? AND ?
-                         ORDER BY time DESC LIMIT ?) JOIN results USING (number),
-                       json_each(CAST(report AS TEXT), '$.features')
-                   ORDER BY time DESC"""
-        return self._execute(query, (first, last, most_reports)).fetchall()
+    def verdict_on(self, region_id: str) -> dict[str, Any] | None:
+        """The `verdict`, `kind` and `note` in force on a region."""
+        query = """SELECT verdict, kind, note FROM labels
+                   WHERE region_id = ? AND verdict IS NOT NULL ORDER BY at DESC"""
+        row = self._execute(query, (region_id,)).fetchone()
+        return dict(row) if row else None
 
     def count_outcomes(self) -> dict[str, int]:
         """Of each scene's latest result."""

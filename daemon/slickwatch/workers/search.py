@@ -157,10 +157,13 @@ def check_node(path: Path, detector: Detector, size_bytes: int) -> None:
 
 
 def _detect(search: SearchJob, executor: Executor | None, ids: list[str], known_as: str | None) -> Found:
+    options = search.detector.options
+    if search.scene.attempts:  # A context file may be what crashed or stalled the earlier try.
+        options = replace(options, context_wait_s=0)
     detection = detect_scene(
         search.path,
         search.detector.model,
-        search.detector.options,
+        options,
         name=printable(search.scene.name),
         scene_id=known_as,
         executor=executor,

@@ -123,7 +123,7 @@ def _load_ice(path: Path, scene: Json) -> Conditions:
                 )
                 charts.append((order, time, variable))
     cubes: dict[tuple[Path, str | None], Cube] = {}
-    said = []
+    said: list[str] = []
     for _, time, variable in sorted(charts, key=lambda chart: chart[0]):
         key = variable.path, variable.name
         if key in cubes or not (cutout := cutout_around(variable.grid, *place.inside)):
@@ -155,7 +155,7 @@ def _place(scene: Json) -> _Place:
             each.min() - margin_m + steps * (np.ptp(each) + 2 * margin_m)
             for each in (offsets.real, offsets.imag)
         )
-        return displaced(*corners[0], (east + 1j * north[:, None]).ravel())
+        return displaced(corners[0, 0], corners[0, 1], (east + 1j * north[:, None]).ravel())
 
     return _Place(acquired_at(scene), lattice(0), lattice(_MARGIN_M))
 

@@ -10,6 +10,7 @@ from slickdetect.context.weather import bearing_deg
 from slickdetect.geo.land import Land, is_land
 
 HOURS = (6, 12, 24)
+_COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _MOST_REGIONS = 20
 _OUTLINE_POINTS = 16
 _SHORE_CHECKS_AN_HOUR = 8
@@ -31,7 +32,8 @@ def _forecast(sighting: Sighting) -> Facts:
     errors = (
         np.where(has_current, _CURRENT_ERROR_M_S, _UNKNOWN_CURRENT_M_S)[:, None, None] * _DIRECTIONS[:, None]
     )
-    path = [np.broadcast_arrays(lons, lats, errors)[:2]]
+    lons, lats, _ = np.broadcast_arrays(lons, lats, errors)
+    path = [(lons, lats)]
     for start in sighting.time + 3600 * np.arange(max(HOURS)):
         moved = advect(
             *path[-1], start, start + 3600, weather, windage=_WINDAGES[:, None], extra_current=errors
@@ -39,7 +41,7 @@ def _forecast(sighting: Sighting) -> Facts:
         path.append(moved)
     paths = np.array(path).transpose(2, 1, 0, 3, 4)
     found = [
-        {"drift": _drift(*paths[index], bool(has_current[index]), sighting.options.land)}
+        {"drift": _drift(paths[index, 0], paths[index, 1], bool(has_current[index]), sighting.options.land)}
         for index in range(len(regions))
     ]
     return Facts(found + [{}] * (len(sighting.regions) - len(regions)))
@@ -84,13 +86,29 @@ def _drift(lons: Floats, lats: Floats, has_current: bool, land: Land) -> Json | 
                 "spread_km": round(float(np.nanmax(abs(offsets_m(x, y, x[0], y[0])))) / 1000, 1),
             }
         )
-    return {
-        "rough": True,
+    drift = {
         "with_current": has_current,
         "hours": known_hours,
         "positions": positions,
         "landfall": _landfall(lons, lats, strands_at),
     }
+    return drift | {"text": _sentence(drift, land)}
+
+
+def _sentence(drift: Json, land: Land) -> str:
+    parts = [
+        f"{each['distance_km']:.0f} km {_COMPASS[round(each['towards_deg'] / 45) % 8]} "
+        f"after {each['hours']} h (+/-{each['spread_km']:.0f} km)"
+        for each in drift["positions"]
+    ]
+    if landfall := drift["landfall"]:
+        chance = "likely" if landfall["likely"] else "possible"
+        parts.append(f"landfall is {chance}, after {landfall['earliest_hours']:g} h at the earliest")
+    elif land != "none":
+        parts.append(f"no landfall within {drift['hours']} h")
+    if drift["hours"] < max(HOURS):
+        parts.append(f"the wind is known for only {drift['hours']} h")
+    return f"Rough forecast{'' if drift['with_current'] else ', from wind alone'}: {'; '.join(parts)}."
 
 
 def _landfall(lons: Floats, lats: Floats, strands_at: Array) -> Json | None:

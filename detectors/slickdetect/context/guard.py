@@ -17,13 +17,17 @@ _overdue: dict[str, threading.Thread] = {}
 
 
 class Guarded(Generic[Result]):
-    """Starts `step` at once, on a thread that nothing has to wait for."""
+    """Starts `step` at once, on a thread that nothing has to wait for. With no wait, it is not run."""
 
     def __init__(self, name: str, step: Callable[[], Result], wait_s: float) -> None:
         self._name, self._wait_s, self._deadline = name, wait_s, time.monotonic() + wait_s
         self._future: Future[Result] = Future()
         self._thread = threading.Thread(target=self._run, args=(step,), name=f"context-{name}", daemon=True)
-        if name in _overdue and _overdue[name].is_alive():
+        if not wait_s:
+            self._future.set_exception(
+                SlickError("It was left out, because an earlier try at the scene failed.")
+            )
+        elif name in _overdue and _overdue[name].is_alive():
             self._future.set_exception(SlickError("Its files were still being read for an earlier scene."))
         else:
             self._thread.start()

@@ -90,7 +90,9 @@ def sea_state(scene: Scene, workspace: Workspace, conditions: Conditions) -> Sea
             areas.append({"centre": centre, "area_km2": round(float(sizes[patch]), 1), "wind_m_s": speed})
             is_calm &= patches != patch
     return SeaState(
-        *(_share(sea, chosen) for chosen in (is_calm & ~is_ice, (wind > ROUGH_M_S) & ~is_ice, is_ice)),
+        calm=_share(sea, is_calm & ~is_ice),
+        rough=_share(sea, (wind > ROUGH_M_S) & ~is_ice),
+        ice=_share(sea, is_ice),
         has_wind=bool(np.isfinite(wind[sea > 0]).any()),
         dark_under_wind=tuple(areas[:_MOST_DARK_AREAS]),
     )

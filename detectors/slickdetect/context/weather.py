@@ -13,7 +13,7 @@ BROAD_KM2 = 10.0
 
 def bearing_deg(velocity: Array | complex) -> Array:
     """Clockwise from north, of the way that something moves."""
-    return np.asarray(np.degrees(np.arctan2(np.real(velocity), np.imag(velocity))) % 360)
+    return np.asarray((90 - np.angle(velocity, deg=True)) % 360)
 
 
 def _wind_facts(sighting: Sighting) -> Facts:
@@ -57,8 +57,8 @@ def _whole(velocity: complex) -> int:
 def _ice_facts(sighting: Sighting) -> Facts:
     if not sighting.regions or sighting.sea_ice is None:
         return Facts()
-    centres = np.array([each["properties"]["centre"] for each in sighting.regions])
-    shares = sample(sighting.sea_ice, *centres.T, sighting.time).tolist()
+    lons, lats = np.array([each["properties"]["centre"] for each in sighting.regions]).T
+    shares = sample(sighting.sea_ice, lons, lats, sighting.time).tolist()
     return Facts(
         [
             {}

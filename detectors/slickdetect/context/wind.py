@@ -74,13 +74,13 @@ def with_direction(
 
     def sigma0(speed: ArrayLike, direction: ArrayLike) -> Floats:
         ratio = vv_over_hh(direction, incidence_deg) if polarisation == "HH" else 1
-        return cmod5n(speed, direction, incidence_deg) / ratio
+        return np.asarray(cmod5n(speed, direction, incidence_deg) / ratio)
 
     speed = np.maximum(np.asarray(speed_m_s, float), _SLOWEST_M_S)
     seen = sigma0(speed, _DIRECTION_DEG)
     for _ in range(8):  # Brightness grows roughly as the speed to the power 1.5.
         speed = np.clip(speed * (seen / sigma0(speed, direction_deg)) ** (1 / 1.5), _SLOWEST_M_S, FASTEST_M_S)
-    return speed
+    return np.asarray(speed)
 
 
 @cache

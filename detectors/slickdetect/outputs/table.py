@@ -38,6 +38,10 @@ COLUMNS = {
     "scene": Column("SCENE"),
     "scene_id": Column("SCENE_ID"),
     "report_id": Column("REPORT_ID"),
+    "wind_from_deg": Column("WIND_FROM", 0),
+    "landfall_hours": Column("LANDFALL_H", 1),
+    "drift": Column("DRIFT"),
+    "history": Column("HISTORY"),
 }
 
 
@@ -58,6 +62,10 @@ def region_rows(report: Json) -> Iterator[Row]:
             "scene_id": scene["id"],
             "report_id": report["id"],
         }
+        drift = region.get("drift") or {}
+        values["wind_from_deg"] = (region.get("weather") or {}).get("wind_from_deg")
+        values["landfall_hours"] = (drift.get("landfall") or {}).get("earliest_hours")
+        values["drift"], values["history"] = drift.get("text"), region.get("history", {}).get("text")
         values["longitude"], values["latitude"] = region["centre"] or (None, None)
         values["column"], values["row"] = region["pixel_centre"]
         values["source_longitude"], values["source_latitude"] = next(filter(None, sources), (None, None))

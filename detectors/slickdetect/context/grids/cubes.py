@@ -40,8 +40,8 @@ class Cube:
         is_between = (before < after) & (since + until <= self.longest_gap_s)
         is_known &= is_between | (np.minimum(since, until) <= self.hold_s)
         share = np.where(is_between, since / np.maximum(since + until, 1), until < since)
-        (rows, down), (columns, across) = _neighbours(rows, height), _neighbours(columns, width)
-        corners = self.values[np.stack([before, after])[:, None, None], rows[:, None], columns]
+        (ys, down), (xs, across) = _neighbours(rows, height), _neighbours(columns, width)
+        corners = self.values[np.stack([before, after])[:, None, None], ys[:, None], xs]
         # Cells without a value, as on land, are left out of the mean.
         weights = np.stack([1 - share, share])[:, None, None] * down[:, None] * across * ~np.isnan(corners)
         total = weights.sum(axis=(0, 1, 2))

@@ -16,7 +16,7 @@ from slickdetect.common.files import FileState, file_state
 from slickdetect.errors import SceneError, UsageError
 from slickdetect.geo.datasets import Dataset, guarded
 
-SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf", ".grib", ".grib2", ".grb", ".grb2", ".anl", "")
+SUFFIXES: tuple[str, ...] = (".nc", ".nc4", ".cdf", ".netcdf", ".grib", ".grib2", ".grb", ".grb2", ".anl", "")
 SUFFIXES += tuple(f".f{hour:03}" for hour in range(385))  # as GFS names its steps
 DAY_S = 86_400.0
 

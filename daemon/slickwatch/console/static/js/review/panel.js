@@ -2,7 +2,7 @@
 
 import { button, empty, facts, h } from "../dom.js";
 import * as format from "../format.js";
-import { isOpen, regionFacts, stateChip, stateOf, verdictText } from "./wording.js";
+import { isOpen, outcomeWords, regionFacts, stateChip, stateOf, verdictText } from "./wording.js";
 
 const KINDS = ["calm", "rain-cell", "natural-film", "wake", "ice", "other"];
 const MOST_REASONS = 5;
@@ -13,7 +13,7 @@ export const titleOf = (item) => (item.rank ? `Region ${item.rank}` : "Drawn out
 export const KIND_KEYS = Object.fromEntries(KINDS.map((kind, index) => [index + 1, kind]));
 
 export function regionPanel(report, item, actions) {
-  if (!item && report.reason) return empty("Not judged", report.reason);
+  if (!item && report.reason) return empty(outcomeWords(report), report.reason);
   if (!item) return empty("No dark regions", "The search found nothing in this scene. Draw a slick if it missed one.");
   const { label } = item;
   const verdictButton = (verdict, text, key) =>

@@ -7,7 +7,9 @@ const VERDICTS = { oil: "Oil", "look-alike": "Look-alike", unsure: "Unsure" };
 const STANDINGS = { alert: "To review", possible: "Possible", under: "Under theta", muted: "Muted" };
 const OUTCOMES = { alert: "Alert", muted: "Muted", possible: "Possible", not_judged: "Not judged", clean: "Clean" };
 const UNJUDGED = { calm: "were too calm for oil to show", rough: "were too rough for oil to show", ice: "were covered by ice", no_data: "had no data" };
-const FLAGS = { calm: "in calm water", coast: "near the coast", scene_edge: "cut by the scene's edge" };
+const FLAGS = { calm: "in calm water", coast: "near the coast", scene_edge: "cut by the scene's edge",
+  ice: "in sea ice", dark_under_wind: "dark under a fresh wind, so no calm" };
+const CONDITIONS = { weather: "Weather", sea_ice: "Sea ice" };
 
 /** Whether the search put the region before a person. */
 export const isAwaited = (region) => ["alert", "possible"].includes(region.standing);
@@ -36,6 +38,8 @@ export const sceneCautions = ({ scene, reason }) => [
   reason,
   ...Object.entries(scene.unjudged_km2).map(([cause, km2]) => !reason && km2 >= 1 && `${format.size(km2)} km² ${UNJUDGED[cause]}.`),
   ...scene.assumptions,
+  ...Object.entries(CONDITIONS).map(([name, title]) =>
+    ["missing", "failed"].includes(scene.context?.[name]?.state) && `${title} was not used. ${scene.context[name].note}`),
 ].filter(Boolean);
 
 export function regionFacts(region) {
@@ -48,6 +52,11 @@ export function regionFacts(region) {
     ["Contrast", region.contrast_db != null ? `${Math.abs(region.contrast_db)} dB darker`
       : region.contrast_sigma != null && `${Math.abs(region.contrast_sigma)} σ darker`],
     ["Wind", region.wind_m_s == null ? "unknown" : `${region.wind_m_s} m/s (${Math.round(region.wind_m_s * 1.944)} kn)`],
+    ["Model wind", region.weather?.wind_m_s != null && `${region.weather.wind_m_s} m/s from ${region.weather.wind_from_deg}°`],
+    ["Current", region.weather?.current_m_s != null && `${region.weather.current_m_s} m/s towards ${region.weather.current_to_deg}°`],
+    ["Sea ice", region.ice_concentration > 0 && `${Math.round(100 * region.ice_concentration)}%`],
+    ["Drift", region.drift?.text],
+    ["Earlier", region.history?.text],
     ["Land", format.measure(region.distance_to_land_km, "km away")],
     ["Bright target", target],
     ["Zones", region.zones.join(", ")],
