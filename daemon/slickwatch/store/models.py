@@ -111,7 +111,7 @@ class Models:
         """The latest deployment, if an upgrade made it and no run has decided since. `tries` counts runs."""
         query = """SELECT replaced, (SELECT count(*) FROM training_runs WHERE started_at >= at) AS tries
                    FROM (SELECT * FROM deployments ORDER BY number DESC LIMIT 1)
-                   WHERE who = ? AND replaced NOTNULL AND NOT EXISTS (
+                   WHERE who = ? AND action = 'deploy' AND replaced NOTNULL AND NOT EXISTS (
                        SELECT 1 FROM training_runs
                        WHERE started_at >= at AND outcome NOT IN ('running', 'interrupted', 'failed'))"""
         row: sqlite3.Row | None = self._execute(query, (UPGRADE,)).fetchone()

@@ -70,7 +70,7 @@ def upgrade_from(desk, segmenter):
     desk.store.choose("model", "earlier.json")
     assert "the network that you trained" in withdraw_outdated(desk.store, desk.home)
     assert is_due_after_upgrade(desk.store)
-    run = train(desk.home, Request("test"))
+    run = train(desk.home, Request("upgrade"))
     assert not is_due_after_upgrade(desk.store)
     assert model_of(desk, run).networks == earlier.networks
     return run
