@@ -82,14 +82,15 @@ def region_on(report, slick):
 
 
 def chips_of(shared_data, area, label, count):
-    """Two lists of paths, the likest to oil first. No chip overlaps the other list; the networks saw all."""
+    """Two lists of paths, the likest to oil first. No chip overlaps the other list; the network saw all."""
     shipped = Examples.load()
     appearance = dict(zip(shipped.names, shipped.best(shipped.appearance), strict=True))
     with (shared_data / "chips" / "labels.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if (row["sea_area"], row["label"]) == (area, label)]
     halves = [], []
     for row in rows:
-        halves[int(row["overlap_group"][1:]) % 2].append(shared_data / "chips" / row["file"])
+        if (path := shared_data / "chips" / row["file"]).stem in appearance:
+            halves[int(row["overlap_group"][1:]) % 2].append(path)
     return [sorted(half, key=lambda path: -appearance[path.stem])[:count] for half in halves]
 
 
@@ -99,7 +100,7 @@ def nuisance(count, seed=0):
     spills = np.flatnonzero(shipped.is_leading & (shipped.is_oil & shipped.is_reference)[shipped.bag])
     clear = spills[shipped.appearance[spills] >= np.median(shipped.appearance[spills])]
     # Odd and even seeds share no spill.
-    rows = shipped.features[random.choice(clear[seed % 2 :: 2], count, replace=False)]
+    rows = shipped.features[np.resize(random.permutation(clear[seed % 2 :: 2]), count)]
     # Round, simple, compact, and beside a platform.
     for name, quantile in {
         "log_elongation": 1,

@@ -52,10 +52,12 @@ def test_real_labels_cut_the_errors_in_a_sea_area_that_neither_learner_nor_netwo
 
 
 def test_a_labelled_false_alarm_is_silenced_even_where_spills_crowd_around_it(incumbent):
+    """The false alarms are real spills' regions. Like any on a desk, they did not train the learner."""
     shipped = incumbent.shipped
     alerting = shipped.is_leading & (scores_of(incumbent.model, shipped) > incumbent.model.default_theta)
-    rows = shipped.features[alerting][::40]
-    model = corrected("1nn", look_alikes(rows), incumbent).model
+    chosen = np.flatnonzero(alerting)[::25]
+    rows, others = shipped.features[chosen], ~np.isin(range(len(shipped.is_oil)), shipped.bag[chosen])
+    model = corrected("1nn", look_alikes(rows), replace(incumbent, shipped=shipped.select(others))).model
     assert np.mean(model.score(rows)[1] > model.default_theta) < 0.2
     assert np.mean(model.score(shipped.features[alerting])[1] > model.default_theta) > 0.9
 
