@@ -28,20 +28,18 @@ def _forecast(sighting: Sighting) -> Facts:
         return Facts()
     # Arrays are [region, member, point]. The first member is the best guess, and the first point the centre.
     lons, lats = np.array([_points(region) for region in regions]).transpose(2, 0, 1)[:, :, None]
-    has_current = ~np.isnan(weather.current_at(lons[:, 0, 0], lats[:, 0, 0], sighting.time))
-    errors = (
-        np.where(has_current, _CURRENT_ERROR_M_S, _UNKNOWN_CURRENT_M_S)[:, None, None] * _DIRECTIONS[:, None]
-    )
-    lons, lats, _ = np.broadcast_arrays(lons, lats, errors)
-    path = [(lons, lats)]
+    lons, lats, _ = np.broadcast_arrays(lons, lats, _DIRECTIONS[:, None])
+    path, has_current = [(lons, lats)], []
     for start in sighting.time + 3600 * np.arange(max(HOURS)):
-        moved = advect(
-            *path[-1], start, start + 3600, weather, windage=_WINDAGES[:, None], extra_current=errors
-        )
-        path.append(moved)
+        has_current.append(~np.isnan(weather.current_at(lons[:, 0, 0], lats[:, 0, 0], start + 1800)))
+        error = np.where(has_current[-1], _CURRENT_ERROR_M_S, _UNKNOWN_CURRENT_M_S)[:, None, None]
+        member = {"windage": _WINDAGES[:, None], "extra_current": error * _DIRECTIONS[:, None]}
+        lons, lats = advect(lons, lats, start, start + 3600, weather, **member)
+        path.append((lons, lats))
+    current_hours = np.sum(has_current, axis=0).tolist()
     paths = np.array(path).transpose(2, 1, 0, 3, 4)
     found = [
-        {"drift": _drift(paths[index, 0], paths[index, 1], bool(has_current[index]), sighting.options.land)}
+        {"drift": _drift(paths[index, 0], paths[index, 1], current_hours[index], sighting.options.land)}
         for index in range(len(regions))
     ]
     return Facts(found + [{}] * (len(sighting.regions) - len(regions)))
@@ -57,7 +55,7 @@ def _points(region: Json) -> Floats:
     )
 
 
-def _drift(lons: Floats, lats: Floats, has_current: bool, land: Land) -> Json | None:
+def _drift(lons: Floats, lats: Floats, current_hours: int, land: Land) -> Json | None:
     """From one region's paths, as [hour, member, point]. They are NaN once the wind's files end."""
     known_hours = int((~np.isnan(lons[:, 0, 0])).sum()) - 1
     if known_hours < 1:
@@ -87,7 +85,7 @@ def _drift(lons: Floats, lats: Floats, has_current: bool, land: Land) -> Json | 
             }
         )
     drift = {
-        "with_current": has_current,
+        "current_hours": min(current_hours, known_hours),
         "hours": known_hours,
         "positions": positions,
         "landfall": _landfall(lons, lats, strands_at),
@@ -108,7 +106,9 @@ def _sentence(drift: Json, land: Land) -> str:
         parts.append(f"no landfall within {drift['hours']} h")
     if drift["hours"] < max(HOURS):
         parts.append(f"the wind is known for only {drift['hours']} h")
-    return f"Rough forecast{'' if drift['with_current'] else ', from wind alone'}: {'; '.join(parts)}."
+    if 0 < drift["current_hours"] < drift["hours"]:
+        parts.append(f"the current is known for {drift['current_hours']} h of these")
+    return f"Rough forecast{'' if drift['current_hours'] else ', from wind alone'}: {'; '.join(parts)}."
 
 
 def _landfall(lons: Floats, lats: Floats, strands_at: Array) -> Json | None:

@@ -16,7 +16,7 @@ _LATITUDES = ("latitude", "lat", "y")
 _LONGITUDES = ("longitude", "lon", "long", "lng", "x")
 _SHAPES = ("wkt", "geometry", "geom", "shape")
 _MOST_TITLE_LINES = 30
-_NUMBER = r"(\d+(?:\.\d*)?)"
+_NUMBER = r"(\d+(?:\.\d*)?(?:E[-+]\d\d?)?)"
 # Degrees, and perhaps minutes and seconds, with a sign or a hemisphere.
 _ANGLE = re.compile(
     rf"([-+NSEW]?) ?{_NUMBER}(?:[°º: ]+{_NUMBER}(?:['\u2032\u2019: ]+{_NUMBER})?)?"

@@ -27,6 +27,7 @@ _INSTALLED = ("installed", "install_date", "installation_date", "start_date")
 _REMOVED = ("removed", "removal_date", "decommissioned", "end_date")
 _DATUMS = {"27": "EPSG:4267", "nad27": "EPSG:4267", "ed50": "EPSG:4230"}  # Later ones are WGS 84 to a metre.
 _DATE_FORMATS = ("%Y-%m-%d", "%m-%d-%Y", "%d-%m-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%Y%m%d")
+_SPREADSHEET_1970 = 25_569
 _KM_A_DEGREE = 111.0
 
 
@@ -155,8 +156,11 @@ def _readings(text: str) -> list[float]:
     """
     if re.fullmatch(r"(1[89]|2\d)\d\d", text):
         return [datetime(int(text) + later, 1, 1, tzinfo=UTC).timestamp() for later in (0, 1)]
+    if re.fullmatch(r"\d{5}", text):  # a spreadsheet's count of days
+        return [(int(text) - _SPREADSHEET_1970 + later) * 86_400.0 for later in (0, 1)]
     day, times = re.sub(r"[/., ]+", "-", re.sub(r"[T ]\d\d?:.*", "", text)), []
-    for form in _DATE_FORMATS if day else ():
+    short_years = (form.replace("-%Y", "-%y") for form in _DATE_FORMATS)
+    for form in {*_DATE_FORMATS, *short_years} if day else ():
         with suppress(ValueError):
             start = datetime.strptime(day, form).replace(tzinfo=UTC).timestamp()
             times += [start, start + 86_400]

@@ -96,3 +96,17 @@ def test_real_files_are_read(name, time, lon, lat, expected):
     found = conditions(lon, lat, time, **{name.split("/")[0].replace("-", "_"): REAL / name})
     value = abs(sample(found.sea_ice or found.weather.wind, lon, lat, time))
     assert expected[0] <= value <= expected[1], found.notes
+
+
+@pytest.mark.parametrize(
+    ("levels", "east", "expected"),
+    [
+        (("depth", "m", [0.49, 5, 50]), lambda hour, depth, *_: depth, 0.49),
+        (("height_above_ground", "m", [2, 10, 100]), lambda hour, height, *_: height, 10),
+        (("expver", "1", [1, 5]), lambda hour, ver, *_: np.where((hour > 0) == (ver == 5), -7, np.nan), -7),
+        (("level", "hPa", [1000, 850]), 7, np.nan),
+    ],
+)
+def test_only_the_surface_is_taken_from_a_file_with_levels(tmp_path, levels, east, expected):
+    weather = conditions(weather=write_wind(tmp_path / "a.nc", east, levels=levels)).weather
+    assert weather.wind_at(-40.3, 39.6, NOON + 3600).real == pytest.approx(expected, nan_ok=True)

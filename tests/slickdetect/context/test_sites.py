@@ -27,6 +27,7 @@ def at(*day):
         "name,lat,lon\nAlpha,56.25,-3.5\nUnplaced,,\n",
         "Our platforms\n\nName;Longitude (deg);Latitude (deg)\nAlpha;-3,5;56,25\n",
         "name,surface_lat,surface_lon,depth\nAlpha,56°15'N,3° 30' 0\" W,80\n",
+        "name,lat,lon\nAlpha,5.625E+01,-3.5e+00\n",
         "name,wkt\nAlpha,POINT (-3.5 56.25)\n",
     ],
 )
@@ -49,8 +50,9 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, cause):
         loaded(tmp_path, text)
 
 
-def test_a_site_counts_only_while_it_stood_and_a_doubtful_date_keeps_it_longer(tmp_path):
-    sites = loaded(tmp_path, "name,lat,lon,installed,removed\nAlpha,56.25,-3.5,1993,03/06/2012\n")
+@pytest.mark.parametrize("removed", ["03/06/2012", "3/6/12", "3 Jun 2012", "41063", "2012-06-03T10:00:00"])
+def test_a_site_counts_only_while_it_stood_and_a_doubtful_date_keeps_it_longer(tmp_path, removed):
+    sites = loaded(tmp_path, f"name,lat,lon,installed,removed\nAlpha,56.25,-3.5,1993,{removed}\n")
     days = [(1992, 12, 1), (1993, 2, 1), (2012, 5, 1), (2012, 7, 1)]
     assert [len(sites.near(PLACE, 1, at(*day))) for day in days] == [0, 1, 1, 0]
 

@@ -8,11 +8,11 @@ from slickdetect.context.advection import Weather
 from slickdetect.context.interface import Sighting
 from slickdetect.context.kinds import with_context
 from slickdetect.context.wind import cmod5n, vv_over_hh, wind_speed, with_direction
-from slickdetect.options import DetectionOptions
+from slickdetect.options import DetectionOptions, Units
 from slickdetect.simulation import blot, darken, sea_db, speckled, write_power
 from tests.support.seas import detect, sea_with, streak
 from tests.support.service import conforming
-from tests.support.weather import SCENE_NAME, write_ice, write_wind
+from tests.support.weather import SCENE_NAME, write_grids, write_ice, write_wind
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +121,26 @@ def test_oil_strands_on_a_narrow_island_downwind_and_not_upwind(tmp_path):
     assert onshore["landfall"]["likely"]
     assert onshore["positions"][-1]["centre"][0] == pytest.approx(0.11, abs=0.005)
     assert offshore["landfall"] is None
+
+
+def test_a_forecast_stops_with_its_wind_and_says_so(scene, tmp_path):
+    write_wind(tmp_path / "wind.nc", 8, hours=(0, 6))
+    write_grids(tmp_path / "current.nc", {"uo": 0, "vo": 0.1}, hours=(0, 2))
+    drift = searched(scene, weather=tmp_path)["features"][0]["properties"]["drift"]
+    assert (drift["hours"], drift["current_hours"], len(drift["positions"])) == (7, 3, 1)
+    assert "the wind is known for only 7 h" in drift["text"]
+
+
+def test_a_calibrated_scene_knows_its_look_and_its_wind_follows_the_models_direction(tmp_path):
+    path = tmp_path / SCENE_NAME.replace(".tif", ".VV.tif")
+    write_power(path, sea_with([streak((150, 200), (450, 330))], size=600), units=Units.DB)
+    angles = np.tile(np.linspace(36, 34, 600, dtype="f4"), (600, 1))
+    write_power(tmp_path / path.name.replace("VV", "angle"), angles, units=Units.POWER)
+    blind = searched(path)
+    assert blind["scene"]["look_deg"] == pytest.approx(269, abs=2)
+    into, across = (
+        searched(path, weather=write_wind(tmp_path / f"{east}.nc", east, north))["features"][0]["properties"]
+        for east, north in ((5, 0), (0, 5))
+    )
+    assert into["wind_m_s"] < blind["features"][0]["properties"]["wind_m_s"] < across["wind_m_s"]
+    assert into["weather"]["region_wind"] == "radar"
