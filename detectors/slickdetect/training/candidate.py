@@ -16,10 +16,12 @@ from slickdetect.training.standing_in import plain_model
 # From bold to timid. At the last a label speaks for little but its own region.
 _LENGTH_SCALES = (0.7, 0.45, 0.3, 0.15)
 _FOLDS = 4
+# Where shipped examples crowd around the labels, a wide correction is harmless only because it does nothing.
+_LEAST_MENDED_SHARE = 0.25
 
 
 def corrected(learner: str, labels: Examples, incumbent: Incumbent, seed: int = 0) -> Candidate:
-    """The learner of the shipped examples, with the widest correction that does them no harm.
+    """The shipped examples' learner, with the widest correction that heeds the labels and does no harm.
 
     The score's scale and the default theta stay the learner's, so a score moves only near a label.
     """
@@ -37,7 +39,17 @@ def corrected(learner: str, labels: Examples, incumbent: Incumbent, seed: int = 
         own = evidence[taught[labels.bag]]
         return fit_correction(labels.select(taught), own, log_odds, anchors, length_scale, seed)
 
+    def is_misjudged(region_evidence: Array) -> Array:
+        alerts = labels.best(plain.scale(region_evidence)) > plain.default_theta
+        misjudged: Array = labels.has_regions & (alerts != labels.is_oil)
+        return misjudged
+
+    errors = is_misjudged(evidence)
     for length_scale in _LENGTH_SCALES:
+        whole = fit(np.ones(len(labels.is_oil), bool), shipped, length_scale)
+        mended = errors & ~is_misjudged(evidence + whole(labels.features))
+        if mended.sum() < int(_LEAST_MENDED_SHARE * errors.sum()) and length_scale != _LENGTH_SCALES[-1]:
+            continue
         shipped_evidence, label_evidence = held_out.copy(), evidence.copy()
         for fold, is_tested in enumerate(_folds(labels)):
             # The learner never saw a chip's sea area. The correction is spared only the chip itself:
@@ -50,7 +62,7 @@ def corrected(learner: str, labels: Examples, incumbent: Incumbent, seed: int = 
         rates = Rates.at(theta, reference_scores(model))
         if rates.keeps_recall(mark) and rates.keeps_false_alarms(mark):
             break
-    model = replace(model, correction=fit(np.ones(len(labels.is_oil), bool), shipped, length_scale))
+    model = replace(model, correction=whole)
     return Candidate(model, labels, model.scale(label_evidence), {"reach": length_scale})
 
 

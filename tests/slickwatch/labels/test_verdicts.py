@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from slickdetect.regions.features import FEATURE_NAMES
+from slickdetect.regions.features.measures import MEASURED_NAMES
 from slickwatch.labels import LabelError
 from slickwatch.labels.examples import labelled_examples
 from slickwatch.labels.pixels import keep_all_pixels, measure_again
@@ -110,7 +111,10 @@ def test_a_label_outlives_its_scene_its_result_and_a_change_of_features(desk):
     assert measure_again(desk.store) == 0
     after = labelled_examples(desk.store).features
     assert after.shape == (1, len(FEATURE_NAMES))
-    assert np.quantile(abs(after - before), 0.9) < 0.05
+    measured, learned = np.split(abs(after - before)[0], [len(MEASURED_NAMES)])
+    assert measured.max() < 0.05
+    # In log-odds. The network's widest views reach beyond the kept pixels.
+    assert learned.mean() < 0.5
 
 
 def test_a_verdict_on_a_scene_that_is_gone_counts_and_gets_its_pixels_when_the_scene_returns(desk):
