@@ -26,6 +26,7 @@ _PASSES = 5
 _MOST_REGIONS, _MOST_FOOTPRINTS, _MOST_REPORTS = 20, 100, 20
 _HERE_KM = 3.0
 _LONGEST_DRIFT_HOURS = 26.0  # the next day's pass
+_FARTHEST_DRIFT_KM = 100.0
 _BLIND_DRIFT_KM_AN_HOUR = 1.0  # as under a wind of 9 m/s
 _LONGEST_NOTE = 80
 
@@ -61,7 +62,8 @@ def _earlier_reports(store: Store, report: Json, features: list[Json]) -> list[l
     """For each feature, latest first."""
     now = datetime.fromisoformat(report["scene"]["acquired"])
     first, last = (f"{now - gap:%Y-%m-%dT%H:%M:%SZ}" for gap in (_LOOK_BACK, SAME_PASS))
-    known = store.acquisitions.around(*features[0]["properties"]["centre"], first, last, _MOST_FOOTPRINTS)
+    lon, lat = features[0]["properties"]["centre"]
+    known = store.acquisitions.around(lon, lat, first, last, _MOST_FOOTPRINTS)
     outlines = [orjson.dumps(each["geometry"]).decode() for each in features]
     shapes = in_km([*outlines, *(each.footprint for each in known)])
     slicks, footprints = shapes[: len(features)], shapes[len(features) :]
@@ -70,9 +72,8 @@ def _earlier_reports(store: Store, report: Json, features: list[Json]) -> list[l
     for acquisition, footprint in zip(known, footprints, strict=True):
         hours = (now - datetime.fromisoformat(acquisition.key)).total_seconds() / 3600
         covers = shapely.intersects(footprint, shapely.centroid(slicks))
-        if not (
-            covers.any() or (hours <= _LONGEST_DRIFT_HOURS and shapely.dwithin(footprint, slicks, 100).any())
-        ):
+        reach_km = _FARTHEST_DRIFT_KM if hours <= _LONGEST_DRIFT_HOURS else _HERE_KM
+        if not shapely.dwithin(footprint, slicks, reach_km).any():
             continue
         if (loaded := loaded + 1) > _MOST_REPORTS:
             break
@@ -130,7 +131,7 @@ def _drifted_from(region: Json, earlier: _Earlier) -> Json | None:
             times = [0, *(each["hours"] for each in positions)]
             path = [0j, *(complex(offsets_m(*each["centre"], *other["centre"])) / 1000 for each in positions)]
             spread_km = np.interp(hours, times, [0, *(each["spread_km"] for each in positions)])
-            miss_km = abs(moved_km - np.interp(hours, times, path))
+            miss_km = float(abs(moved_km - np.interp(hours, times, path)))
             allowed_km = _HERE_KM + spread_km + max(region["length_km"], other["length_km"]) / 2
         else:
             miss_km, allowed_km = km, _HERE_KM + _BLIND_DRIFT_KM_AN_HOUR * hours

@@ -58,14 +58,17 @@ def test_other_events_are_told_only_to_routes_that_ask(desk, hook):
     assert (len(usual.taken), len(usual.about("slick.tif"))) == (1, 1)
 
 
-def test_a_slick_tells_of_earlier_passes_over_its_place_only(desk, hook):
-    desk.search("near.tif", {"centre": [179.99, 10]}, hours_ago=120)
-    desk.search("far.tif", {"centre": [170, 10]}, hours_ago=96)
-    desk.search("same-pass.tif", {"centre": [-179.99, 10]})
+def test_a_slick_tells_of_its_wind_its_drift_and_earlier_passes(desk, hook):
     desk.configure(route("duty", hook.url))
-    desk.search("now.tif", {"centre": [-179.99, 10], "distance_to_land_km": 0.304, "wind_m_s": 6.2})
-    text = wait_for(lambda: hook.taken)[0]["message"]
-    assert all(words in text for words in ("In 1 earlier scene", "Land: 300 m away", "Wind: 6 m/s"))
+    context = {
+        "weather": {"wind_from_deg": 270, "region_wind": "model"},
+        "drift": {"text": "Rough forecast.", "landfall": {"earliest_hours": 3.2}},
+        "history": {"text": "Seen here.", "seen": 1},
+    }
+    desk.search("now.tif", {"distance_to_land_km": 0.304, "wind_m_s": 6.2, **context})
+    lines = wait_for(lambda: hook.taken)[0]["message"].splitlines()
+    assert lines[:2] == ["Wind: 6 m/s from 270 degrees, by the weather model", "Land: 300 m away"]
+    assert {"Drift: Rough forecast.", "Earlier: Seen here."} <= set(lines)
 
 
 def test_a_flood_becomes_one_summary_that_names_every_scene(desk, hook, monkeypatch):

@@ -59,6 +59,11 @@ def test_only_the_last_five_passes_that_could_judge_the_place_count_and_each_onc
     assert (found["last_seen"], found["drifted_from"]) == ("2024-01-11T06:01:00Z", None)
 
 
+def test_a_slick_is_seen_again_across_180_degrees(history):
+    history("01T06:00", slick(179.99), west=178)
+    assert history("05T06:00", slick(-179.99), west=-180)["seen"] == 1
+
+
 def test_a_superseded_report_does_not_count(history):
     history("01T06:00", slick(1), scene_id="same")
     history("01T06:00", scene_id="same")

@@ -55,11 +55,11 @@ export function regionFacts(region) {
     ["Model wind", region.weather?.wind_m_s != null && `${region.weather.wind_m_s} m/s from ${region.weather.wind_from_deg}°`],
     ["Current", region.weather?.current_m_s != null && `${region.weather.current_m_s} m/s towards ${region.weather.current_to_deg}°`],
     ["Sea ice", region.ice_concentration > 0 && `${Math.round(100 * region.ice_concentration)}%`],
-    ["Drift", region.drift?.text],
-    ["Earlier", region.history?.text],
     ["Land", format.measure(region.distance_to_land_km, "km away")],
     ["Bright target", target],
     ["Zones", region.zones.join(", ")],
     ["Flags", region.flags.map((flag) => FLAGS[flag] ?? flag).join(", ")],
+    ["Drift", region.drift?.text],
+    ["Earlier", region.history?.text],
   ];
 }
