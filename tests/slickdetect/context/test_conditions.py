@@ -59,7 +59,7 @@ def test_a_folder_joins_times_and_currents_and_names_its_broken_files(tmp_path):
     write_wind(tmp_path / "after.nc", 8, hours=(3,))
     write_grids(tmp_path / "ocean.nc", {"uo": 0, "vo": 20}, hours=(-12, 12), units="cm/s")
     whole = write_wind(tmp_path / "cut.nc", 30).read_bytes()
-    (tmp_path / "cut.nc").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "cut.nc").write_bytes(whole[:-8])
     found = conditions(weather=tmp_path)
     assert found.weather.oil_velocity(-40.3, 39.6, NOON) == pytest.approx(0.18 + 0.2j)
     assert "cut.nc: is cut off" in found.notes["weather"]["note"]

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -71,7 +72,7 @@ class Variable:
     mean_of: tuple[float, float] | None = None  # the period, if it is one mean of several days
 
 
-_known: dict[Path, tuple[FileState, list[Variable]]] = {}
+_known: dict[Path, tuple[FileState, list[Variable] | str]] = {}  # or why the file was refused
 
 
 def variables_in(path: Path) -> list[Variable]:
@@ -80,9 +81,13 @@ def variables_in(path: Path) -> list[Variable]:
         state = file_state([path])
         if path not in _known or _known[path][0] != state:
             _known[path] = state, _scan(path)
+    except UsageError as error:
+        _known[path] = state, str(error)
     except OSError as error:
         raise UsageError(f"cannot be read ({error.strerror})") from None
-    return _known[path][1]
+    if isinstance(found := _known[path][1], str):
+        raise UsageError(found)
+    return found
 
 
 @contextmanager
@@ -104,8 +109,10 @@ def _scan(path: Path) -> list[Variable]:
         head = file.read(256)
         file.seek(max(size - 4096, 0))
         tail = file.read()
+    if head.startswith(b"CDF"):
+        _check_is_whole(path)
     if head.startswith((b"CDF", b"\x89HDF")):
-        return _netcdf_variables(path, size if head.startswith(b"CDF") else None)
+        return _netcdf_variables(path)
     if b"GRIB" not in head:
         raise UsageError("is a zip; unpack it" if head.startswith(b"PK") else "is neither NetCDF nor GRIB")
     if not tail.rstrip(b"\0\r\n\3").endswith(b"7777"):
@@ -129,20 +136,25 @@ def _grib_variables(path: Path) -> list[Variable]:
     return found
 
 
-def _netcdf_variables(path: Path, plain_bytes: int | None) -> list[Variable]:
-    """`plain_bytes` is the size of a file in the classic format, whose missing end would read as zeros."""
+def _check_is_whole(path: Path) -> None:
+    """GDAL reads the missing end of a classic NetCDF file as zeros. SciPy maps every variable, and fails."""
+    from scipy.io import netcdf_file
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            netcdf_file(file, mmap=True).close()
+    except (ValueError, TypeError, LookupError, OverflowError):
+        raise UsageError("is cut off or damaged, or is CDF-5, which is not read") from None
+
+
+def _netcdf_variables(path: Path) -> list[Variable]:
     with opened(path, "netCDF") as dataset:
         names = [name.rpartition(":")[2] for name in dataset.subdatasets] or [None] * bool(dataset.count)
-    found, stored_bytes = [], 0
+    found = []
     for name in names:
         with opened(path, "netCDF", name) as dataset:
-            stored_bytes += (
-                dataset.count * dataset.width * dataset.height * np.dtype(dataset.dtypes[0]).itemsize
-            )
             if variable := _netcdf_variable(path, name, dataset):
                 found.append(variable)
-    if plain_bytes is not None and stored_bytes > plain_bytes:
-        raise UsageError("is cut off or damaged")
     return found
 
 
