@@ -16,6 +16,8 @@ from slickdetect.training.weighing import Tally, comparison, objections, verdict
 
 # A clear gain on the operator's own seas may cost up to this much recall on the shipped ones.
 _CLEAR_GAIN_SPILLS, _MOST_SHIPPED_RECALL_TRADED = 5, 0.05
+# A network can keep the simulated spills and yet go blind to real ones.
+_LEAST_SPILLS_FOR_A_NETWORK = 4
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,11 @@ def judge(
     if change:
         sentences.append(_against("It", "simulated", "look-alikes", change.simulated, change.simulated_mark))
         faults += forgetting(change.simulated, change.simulated_mark)
+        if after.spills < _LEAST_SPILLS_FOR_A_NETWORK:
+            faults.append(
+                f"A new network must show that it still sees real oil on {_LEAST_SPILLS_FOR_A_NETWORK} "
+                "held-out spills or more, so label more spills."
+            )
     sentences += faults or [verdict(before, after)]
     figures: dict[str, Any] = {
         "theta": theta,

@@ -129,6 +129,15 @@ def test_a_network_that_has_forgotten_oil_is_refused(desk):
     assert run["gate"]["candidate"]["found"] == 0 < run["gate"]["deployed"]["found"]
 
 
+def test_a_network_is_refused_without_held_out_spills_to_judge_it(desk):
+    _, held_out = LabelledScenes.split(desk.store)
+    for label in desk.store.labels.latest(scene_id=next(iter(held_out.by_scene)), verdict="oil"):
+        desk.cli("label", label.place.id, "look-alike")
+    run = upgrade_from(desk, shifted(0.001))
+    assert run["outcome"] == "refused"
+    assert "label more spills" in run["reason"]
+
+
 def test_calibration_takes_a_drift_of_the_log_odds_back(monkeypatch):
     monkeypatch.setattr(fine_tuning, "CALIBRATION_WINDOWS", 16)
     fine_tuning.calibrate(drifted := shifted(3))
