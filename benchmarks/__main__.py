@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SPEED = ("scene_to_alert", "notifying", "commands", "learners", "retraining", "pixels", "console")
+SPEED = ("scene_to_alert", "notifying", "commands", "learners", "retraining", "pixels", "console", "ais")
 
 failed = []
 for name in SPEED:

@@ -29,7 +29,7 @@ read_arguments() {
         --inbox) inbox=$(realpath -ms -- "$2") && shift ;;
         --operator) operators+=("$2") && shift ;;
         --python) python=$2 && shift ;;
-        --cluster) extras="[cluster]" ;;
+        --cluster) extras="[ais,cluster]" ;;
         -h | --help) usage && exit ;;
         *) fail "unknown argument $1; see --help" ;;
         esac
@@ -103,7 +103,7 @@ has_systemd() {
 
 source=$(realpath "$(dirname "$0")/..")
 settings=/var/lib/slickwatch/slickwatch.toml
-inbox="" extras="" python=/usr/bin/python3 operators=()
+inbox="" extras="[ais]" python=/usr/bin/python3 operators=()
 umask 022
 
 read_arguments "$@"

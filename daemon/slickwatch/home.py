@@ -47,6 +47,10 @@ class Home:
         return self.root / ".scratch"
 
     @property
+    def ais_index(self) -> Path:
+        return self.root / ".ais-index"
+
+    @property
     def forwarders(self) -> Path:
         return self.root / ".forwarders"
 

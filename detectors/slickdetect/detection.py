@@ -14,6 +14,7 @@ import numpy as np
 from slickdetect.common.hashing import joined
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
+from slickdetect.context.ais.engine import require_extra
 from slickdetect.context.kinds import with_context
 from slickdetect.errors import ModelError
 from slickdetect.geo.land import check_land
@@ -126,6 +127,8 @@ def check_inputs(model: Model, options: DetectionOptions) -> None:
             load_zones(zones)
     if options.mute_classifier is not None:
         load_mute_classifier(options.mute_classifier)
+    if options.ais is not None:
+        require_extra()
 
 
 def warm_up() -> None:

@@ -32,6 +32,8 @@ class DetectionOptions:
     mute_classifier: Path | None = None
     tile_size: int | None = None
     ais: Path | None = None
+    # Where someone else keeps the index of `ais` up to date. None indexes as needed, in the user's cache.
+    ais_index: Path | None = None
     sites: Path | None = None
     weather: Path | None = None
     sea_ice: Path | None = None

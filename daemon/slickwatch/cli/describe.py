@@ -4,6 +4,7 @@ from typing import Any
 
 from slickdetect.common.outcomes import UNJUDGED, Outcome
 from slickdetect.common.text import printable
+from slickdetect.common.wording import sources_text
 from slickwatch.text import counted
 
 _MOST_REGIONS = 10
@@ -26,6 +27,10 @@ def describe_message(topic: str, body: dict[str, Any]) -> str:
                 f"review {body['scene_name']}: {body['region_id'] or body['origin']} {said} by {body['who']}"
             )
             line += f"; {body['note']}" if body["note"] else ""
+        case "update" if "report" in body:
+            changed = [each for each in body["report"]["features"] if each["id"] in body["region_ids"]]
+            lines = [f"update {body['name']}: new {', '.join(body['changed'])} in report {body['report_id']}"]
+            return "\n".join(map(printable, lines + _with_sources(changed[:_MOST_REGIONS], body["report"])))
         case "heartbeat":
             line = "; ".join(
                 [f"heartbeat {body['time']}: {body['health']['state']}", *body["health"]["problems"]]
@@ -42,7 +47,7 @@ def describe_report(report: dict[str, Any]) -> str:
         found = f"{counted(len(features), 'region')} above theta {report['theta']:.3g}"
         lines = [f"ALERT  {scene['name']}: {found}", f"  {_coverage(report)}"]
         lines += [f"  assumed: {sentence}" for sentence in scene["assumptions"]]
-        lines += [_region(feature["properties"]) for feature in features[:_MOST_REGIONS]]
+        lines += _with_sources(features[:_MOST_REGIONS], report)
         if len(features) > _MOST_REGIONS:
             lines.append(f"  and {len(features) - _MOST_REGIONS:,} more; --json gives them all")
         if report.get("supersedes"):
@@ -62,7 +67,7 @@ def describe_report(report: dict[str, Any]) -> str:
         lines = [f"{Outcome(report['outcome']).words}  {scene['name']}: {found}; {_coverage(report)}"]
         if report["reason"]:
             lines.append(f"  {report['reason']}")
-        lines += [_region(feature["properties"]) for feature in report["possible_regions"]]
+        lines += _with_sources(report["possible_regions"], report)
     for name in "weather", "sea_ice":
         if (context := scene.get("context", {}).get(name)) and context["state"] in ("missing", "failed"):
             lines.append(f"  {name.replace('_', ' ')} was not used: {context['note']}")
@@ -101,3 +106,16 @@ def _region(region: dict[str, Any]) -> str:
         notes.append("possible source at its end")
     notes += [flag.replace("_", " ") for flag in region["flags"]] + [f"in {zone}" for zone in region["zones"]]
     return f"  score {region['score']:.4f} {region['area_km2']:8.2f} km2  at {place}  ({', '.join(notes)})"
+
+
+def _with_sources(features: list[dict[str, Any]], report: dict[str, Any]) -> list[str]:
+    """Each region's line, and under it its best source. Nothing is said of AIS or sites that nobody gave."""
+    context = report["scene"].get("context", {})
+    is_sought = any(context[name]["state"] != "not_given" for name in ("ais", "sites") if name in context)
+    lines = []
+    for region in (feature["properties"] for feature in features):
+        lines.append(_region(region))
+        if is_sought and region.get("sources_note"):
+            lines.append(f"    source: {sources_text(region) or 'None fits'}. {region['sources_note']}")
+            lines += [f"      {reason}" for best in region["sources"][:1] for reason in best["reasons"]]
+    return lines

@@ -74,7 +74,9 @@ def detect(
         tell(in_force.model_problem)
     if in_force.mute_problem:
         tell(in_force.mute_problem)
-    detector = in_force.detector
+    detector = replace(in_force.detector, options=replace(in_force.detector.options, ais_index=None))
+    if settings.ais:
+        _index_ais(settings.ais)
     if out:
         _make_folder(out)
     found = [_named_scenes(Path(path)) for path in paths]
@@ -98,6 +100,24 @@ def detect(
         totals = ", ".join(f"{tally[kind]:,} {kind}" for kind in ("alerting", *quiet, "failed"))
         print(f"{counted(tally.total(), 'scene')}: {totals}")
     raise typer.Exit(1 if tally["failed"] else 0)
+
+
+def _index_ais(ais: Path) -> None:
+    """Before the first scene, so that no scene's time runs out on a large file."""
+    from slickdetect.context.ais.index import AisIndex, user_cache
+
+    try:
+        entries = AisIndex(ais, user_cache()).update()
+    except UsageError as error:
+        tell(str(error))
+        return
+    for entry in entries:
+        if entry.refusal:
+            tell(f"the AIS file {entry.name} was refused: {entry.refusal}")
+        elif entry.positions < entry.lines / 2:
+            tell(
+                f"the AIS file {entry.name} gave only {entry.positions:,} positions in {entry.lines:,} lines"
+            )
 
 
 def _choices(settings: Settings) -> dict[str, str]:

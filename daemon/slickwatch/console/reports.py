@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from slickdetect.common.outcomes import Outcome
-from slickdetect.common.wording import region_number
+from slickdetect.common.wording import region_number, source_text
 from slickdetect.errors import UsageError
 from slickdetect.model import Model, load_model
 from slickdetect.options import DetectionOptions
+from slickdetect.outputs.source_marks import scene_pixels
 from slickdetect.reports.descriptions import describe_regions, region_id
 from slickdetect.reports.region_table import RegionTable
 from slickwatch.console.errors import NotFoundError
@@ -74,6 +75,7 @@ def regions_for_review(
             "rank": region_number(feature),
             "standing": standings.get(key := feature["id"], "under"),
             "label": labels[key].to_dict() if key in labels else None,
+            "sources": [_placed(source, table) for source in feature["properties"].get("sources", ())],
         }
         for feature in features
     ]
@@ -84,6 +86,14 @@ def regions_for_review(
         "regions_unlisted": 0 if table is None else len(table) - len(regions),
         "other_labels": [label.to_dict() for label in others if label.place.id not in attached],
     }
+
+
+def _placed(source: Json, table: RegionTable | None) -> Json:
+    """With its words, and with its position and line in the scene's pixels while those are known."""
+    pixels = [None]
+    if table is not None and table.geolocation is not None:
+        pixels = scene_pixels([source["position"], *source["line"]], table.geolocation).round(1).tolist()
+    return source | {"text": source_text(source), "pixel": pixels[0], "pixel_line": pixels[1:]}
 
 
 def describe(

@@ -92,7 +92,9 @@ class Selection:
         notice = report and self._slicks("alert", report, self._wanted(report["features"]))
         if not notice:
             return None
-        return replace(notice, kind="update", severity="info", headline=f"Update. {notice.headline}")
+        # The picture shows the sources as they were.
+        headline = f"Update. {notice.headline}"
+        return replace(notice, kind="update", severity="info", headline=headline, picture=None)
 
     def _slicks(self, kind: str, report: Json, features: list[Json]) -> Notice | None:
         if not features:

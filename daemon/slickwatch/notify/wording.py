@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from slickdetect.common.wording import region_number
+from slickdetect.common.wording import region_number, source_text, sources_text
 from slickwatch.notify.notice import Fact, Notice
 from slickwatch.text import Json
 
@@ -61,6 +61,16 @@ def source_facts(region: Json) -> list[Fact]:
         if target["likely_source"]:
             where = f", at {position(target['position'])}" if target["position"] else ""
             facts = [Fact("Source", f"Likely a ship or platform at its end{where}", "target at its end")]
+    best = next(iter(region.get("sources", ())), None)
+    if best and (best["kind"] != "unidentified" or region["ais_positions"]):
+        brief = f"lead, not proof: {source_text(best)}" if best["likely"] else ""
+        facts = [Fact("Source", f"{sources_text(region)}", brief), Fact("Why", " ".join(best["reasons"]))]
+        if others := region["sources"][1:]:
+            facts.append(Fact("Other leads", "; ".join(map(source_text, others))))
+    elif region.get("ais_positions"):
+        facts = [Fact("Source", "No ship, site or bright target fits it")]
+    if region.get("sources_note"):
+        facts.append(Fact("Note", region["sources_note"]))
     return facts
 
 

@@ -19,6 +19,7 @@ from slickwatch.monitoring import health
 from slickwatch.monitoring.routes import stuck_forwarders, stuck_routes
 from slickwatch.monitoring.tally import Tally
 from slickwatch.notify.routing import Routing
+from slickwatch.service.ais_keeper import ais_problem
 from slickwatch.service.dispatch import Dispatcher
 from slickwatch.service.recording import record
 from slickwatch.service.report_files import Exported, Exporter
@@ -125,7 +126,7 @@ class MainLoop:
         match event:
             case Waiting() | Settled() | Gone():
                 return self._sightings.record(event)
-            case Exported(report_id, error=None):
+            case Exported(report_id, error=None) if self._exporter.is_current(report_id):
                 self._store.results.note_exported(report_id)
             case Outcome():
                 return record(self._store, event, self._home.reports)
@@ -155,6 +156,7 @@ class MainLoop:
             self._in_force.model_problem,
             self._in_force.mute_problem,
             self._exporter.problem,
+            ais_problem(self._home, settings),
             health.stalled_deliveries(self._store, settings.settle),
             *self._routing.problems,
             *stuck_routes(self._store),

@@ -61,6 +61,7 @@ class Exporter:
     def __init__(self, results: Results, home: Home, on_end: Callable[[Exported], None]) -> None:
         self._results, self._home, self._on_end = results, home, on_end
         self._failures: dict[str, tuple[float, str]] = {}
+        self._started: dict[str, Any] | None = None
         self.is_busy = False
 
     @property
@@ -73,9 +74,13 @@ class Exporter:
         for report_id in self._results.exports_due(limit=len(self._failures) + 1):
             if report_id not in self._failures or self._failures[report_id][0] < time.monotonic():
                 report = self._results.report(report_id)
-                self.is_busy = True
+                self._started, self.is_busy = report, True
                 threading.Thread(target=self._run, args=(report,), name="exports", daemon=True).start()
                 return
+
+    def is_current(self, report_id: str) -> bool:
+        """False if the report was updated while its exports were being written."""
+        return self._results.report(report_id) == self._started
 
     def finish(self, exported: Exported) -> None:
         self.is_busy = False

@@ -26,6 +26,7 @@ from slickwatch.home import Home
 from slickwatch.notify.routing import DRAIN_S, Routing
 from slickwatch.retraining.deployment import withdraw_outdated
 from slickwatch.retraining.schedule import background_jobs
+from slickwatch.service.ais_keeper import keep_ais
 from slickwatch.service.checks import checked_inbox, checked_keys
 from slickwatch.service.main_loop import Event, MainLoop
 from slickwatch.service.systemd import Notifier
@@ -36,7 +37,7 @@ from slickwatch.store.checkpoints import keep_checkpointing
 from slickwatch.upkeep.retention import keep_pruning
 from slickwatch.workers.pool import Pool, WorkerPool
 from slickwatch.workers.process import usable_cores
-from slickwatch.workers.search import prepare_worker
+from slickwatch.workers.search import prepare_ais_worker, prepare_worker
 
 log = structlog.get_logger()
 
@@ -73,6 +74,7 @@ def serve(read_settings: Callable[[], Settings], stops: list[int], reloads: list
             start_thread(stack, "replay", lambda stopping: serve_replay(replay, home, stopping)),
             start_thread(stack, "intake", loop.intake.run),
             start_thread(stack, "retention", partial(keep_pruning, home, lambda: in_force.settings)),
+            start_thread(stack, "ais", partial(keep_ais, home, lambda: in_force.settings)),
             start_thread(stack, "checkpoints", partial(keep_checkpointing, home)),
             start_thread(stack, "routes", routing.run, patience_s=DRAIN_S + 1),
             *([guard.thread] if guard else []),
@@ -112,7 +114,8 @@ def start_pool(stack: ExitStack, settings: Settings, on_ready: Callable[[], obje
         from slickwatch.workers.cluster import ClusterPool
 
         return stack.enter_context(ClusterPool(settings.cluster, on_ready))
-    return stack.enter_context(WorkerPool(settings.workers or usable_cores(), prepare_worker, on_ready))
+    prepare = prepare_ais_worker if settings.ais else prepare_worker
+    return stack.enter_context(WorkerPool(settings.workers or usable_cores(), prepare, on_ready))
 
 
 def _prepared_store(home: Home, inbox: Path) -> Store:

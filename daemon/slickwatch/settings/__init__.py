@@ -13,6 +13,7 @@ from typing import Any, Literal, Self
 from slickdetect.errors import UsageError
 from slickdetect.learners import DEPLOYABLE
 from slickdetect.options import DetectionOptions, Units
+from slickwatch.home import Home
 from slickwatch.settings import values
 from slickwatch.settings.routes import HEADING, Route, read_routes
 
@@ -78,6 +79,7 @@ class Settings:
     keep_pictures_days: float = _setting(90.0, values.number(0, 36_500))
     keep_regions_days: float = _setting(90.0, values.number(0, 36_500))
     keep_messages_days: float = _setting(365.0, values.number(0, 36_500))
+    keep_ais_days: float = _setting(30.0, values.number(0, 36_500))
     keep_scenes_days: float = _setting(0.0, values.number(0, 36_500))
     routes: tuple[Route, ...] = ()  # Only the file has these, as [[notify]] tables.
     sources: Mapping[str, Source] = field(default_factory=dict)
@@ -109,6 +111,7 @@ class Settings:
             mute_classifier=self.mute_classifier,
             tile_size=self.tile_size,
             ais=self.ais,
+            ais_index=self.ais and self.home and Home(self.home).ais_index,
             sites=self.sites,
             weather=self.weather,
             sea_ice=self.sea_ice,

@@ -49,6 +49,20 @@ class Results:
         if report["alert"]:
             self._execute("INSERT OR IGNORE INTO exports_due VALUES (?)", (report["id"],))
 
+    def revise(self, number: int, report_id: str, encoded_report: bytes) -> bool:
+        """Replaces a report by one with the same regions and scores. False if it has been stored anew."""
+        keys = number, report_id
+        due = "SELECT report_id FROM results WHERE number = ? AND report_id = ? AND alert"
+        self._execute(f"INSERT OR IGNORE INTO exports_due {due}", keys)
+        query = "UPDATE results SET report = ? WHERE number = ? AND report_id = ?"
+        return self._execute(query, (encoded_report, *keys)).rowcount > 0
+
+    def with_regions_since(self, stored_at: float) -> list[sqlite3.Row]:
+        """The number, report id and time of each standing alert or possible that was stored since then."""
+        query = """SELECT number, results.report_id, time FROM review_queue JOIN results USING (number)
+                   WHERE outcome IN ('alert', 'possible') AND stored_at >= ? ORDER BY number DESC"""
+        return self._execute(query, (stored_at,)).fetchall()
+
     def note_content(self, name: str, scene_id: str) -> None:
         self._execute("INSERT OR REPLACE INTO contents VALUES (?, ?)", (os.fsencode(name), scene_id))
 

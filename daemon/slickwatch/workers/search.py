@@ -17,6 +17,7 @@ import structlog
 
 from slickdetect.common.tasks import Tasks
 from slickdetect.common.text import printable
+from slickdetect.context.ais.positions import searcher
 from slickdetect.detection import check_inputs, detect_scene, warm_up
 from slickdetect.errors import IncompleteSceneError, SlickError, UsageError
 from slickdetect.scenes.identity import has_former_id, scene_ids
@@ -87,6 +88,12 @@ class Outcome:
 def prepare_worker() -> None:
     """Defined here so that a worker has imported this module before its first scene."""
     warm_up()
+
+
+def prepare_ais_worker() -> None:
+    """The first alert then does not wait for DuckDB to load."""
+    prepare_worker()
+    searcher()
 
 
 def run_search(search: SearchJob, executor: Executor) -> Outcome:

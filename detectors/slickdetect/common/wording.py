@@ -7,6 +7,8 @@ from typing import Any
 
 Json = Mapping[str, Any]
 
+LEAD_NOT_PROOF = "A source is a lead, not proof."
+
 
 def region_number(feature: Json) -> int:
     """The rank that ends a region's id. Muted regions leave gaps in the numbers."""
@@ -49,3 +51,19 @@ def score_text(score: float) -> str:
 def size_text(value: float) -> str:
     """An area or a length, with fewer decimals the larger it is."""
     return f"{value:,.0f}" if value >= 99.5 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"
+
+
+def source_text(source: Json) -> str:
+    """Such as "EVER READY (MMSI 211000000)", for one of a region's `sources`."""
+    if source["kind"] == "vessel":
+        return f"{source['name']} (MMSI {source['id']})" if source["name"] else f"MMSI {source['id']}"
+    return str(source["name"]) if source["kind"] == "site" else "unidentified ship or platform"
+
+
+def sources_text(region: Json) -> str | None:
+    """One line on a region's best source, or None if it has none. Earlier reports list no sources."""
+    if not (sources := region.get("sources")):
+        return None
+    if sources[0]["likely"]:
+        return f"Likely {source_text(sources[0])}"
+    return f"None stands out; the best fit is {source_text(sources[0])}"

@@ -7,11 +7,12 @@ from functools import partial
 from slickdetect.context.drift import DRIFT
 from slickdetect.context.guard import Guarded
 from slickdetect.context.interface import Facts, Json, Kind, NotCoveredError, Sighting, note
+from slickdetect.context.sources.kind import SOURCES
 from slickdetect.context.weather import SEA_ICE, WEATHER
 from slickdetect.options import CONTEXT_INPUTS
 
 # A new kind of context is one module, and its entry here.
-KINDS: dict[str, Kind] = {"weather": WEATHER, "sea_ice": SEA_ICE, "drift": DRIFT}
+KINDS: dict[str, Kind] = {"weather": WEATHER, "sea_ice": SEA_ICE, "sources": SOURCES, "drift": DRIFT}
 
 
 def with_context(sighting: Sighting, names: Sequence[str] | None = None) -> tuple[Json, list[Json]]:

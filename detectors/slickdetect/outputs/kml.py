@@ -1,10 +1,18 @@
-"""KML 2.2 for Google Earth: the regions, the bright targets near them and the scene's footprint."""
+"""KML 2.2 for Google Earth: the regions, their bright targets and sources, and the scene's footprint."""
 
 import html
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from slickdetect.common.text import printable
-from slickdetect.common.wording import Json, region_number, score_text, size_text, time_text
+from slickdetect.common.wording import (
+    LEAD_NOT_PROOF,
+    Json,
+    region_number,
+    score_text,
+    size_text,
+    source_text,
+    time_text,
+)
 from slickdetect.outputs.table import Row, polygons, region_rows
 
 # Line and fill, as alpha, blue, green, red.
@@ -16,8 +24,7 @@ def to_kml(report: Json) -> bytes:
     """The report as a KML document."""
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
-    # Viewers take markup in a name for HTML, and would show escapes as they stand.
-    _add(document, "name", printable(report["scene"]["name"]).replace("<", "\u2039").replace(">", "\u203a"))
+    _add(document, "name", _as_name(report["scene"]["name"]))
     _add(document, "description", f"Possible oil slicks, {time_text(report)}")
     if report["scene"]["acquired"]:
         _add(document, "TimeStamp/when", report["scene"]["acquired"])
@@ -34,10 +41,13 @@ def to_kml(report: Json) -> bytes:
         number = region_number(feature)
         for target in feature["properties"]["bright_targets"]:
             if target["position"]:
-                name = f"Likely source of {number}" if target["likely_source"] else f"Target near {number}"
+                name = f"Target {'at the end of' if target['likely_source'] else 'near'} {number}"
                 style = "source" if target["likely_source"] else "target"
                 mark = _placemark(targets, name, style, f"{target['distance_km']:.1f} km from the region")
                 _add(mark, "Point/coordinates", _coordinates([target["position"]]))
+
+    if any(feature["properties"].get("sources") for feature in report["features"]):
+        _add_sources(_folder(document, "Sources"), report)
 
     # As lines: a polygon would catch every click, and a drift model would take it for oil.
     footprint = _placemark(_folder(document, "Scene"), "Footprint", "footprint", time_text(report))
@@ -47,6 +57,29 @@ def to_kml(report: Json) -> bytes:
         _add(line, "tessellate", "1")
         _add(line, "coordinates", _coordinates(rings[0]))
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _add_sources(folder: Element, report: Json) -> None:
+    for feature in report["features"]:
+        for source in feature["properties"].get("sources", ()):
+            standing = "Likely source of" if source["likely"] else "Lead for"
+            name = _as_name(f"{standing} {region_number(feature)}: {source_text(source)}")
+            reasons = _as_html(printable(" ".join([*source["reasons"], LEAD_NOT_PROOF])))
+            mark = _placemark(folder, name, "source" if source["likely"] else "target", reasons)
+            shapes = SubElement(mark, "MultiGeometry")
+            _add(shapes, "Point/coordinates", _coordinates([source["position"]]))
+            if source["line"]:
+                _add(shapes, "LineString/coordinates", _coordinates(source["line"]))
+
+
+def _as_name(text: str) -> str:
+    """Viewers take markup in a name for HTML, and would show escapes as they stand."""
+    return printable(text).replace("<", "\u2039").replace(">", "\u203a")
+
+
+def _as_html(text: str) -> str:
+    """It is escaped again as XML. Google Earth would also expand `$[...]`."""
+    return html.escape(text).replace("$", "&#36;")
 
 
 def _add(parent: Element, path: str, text: str) -> None:
@@ -81,9 +114,8 @@ def _placemark(folder: Element, name: str, style: str, description: str) -> Elem
 
 
 def _balloon(row: Row) -> str:
-    """HTML, so values are escaped here and again as XML. Google Earth would also expand `$[...]`."""
     cells = (
-        f'<tr><th align="left">{name}</th><td>{html.escape(str(value)).replace("$", "&#36;")}</td></tr>'
+        f'<tr><th align="left">{name}</th><td>{_as_html(str(value))}</td></tr>'
         for name, value in row.items()
         if value not in (None, "")
     )

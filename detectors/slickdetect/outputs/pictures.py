@@ -7,7 +7,7 @@ import numpy as np
 
 from slickdetect.common.arrays import Array
 from slickdetect.common.wording import Json, position_text, region_number, score_text, size_text, time_text
-from slickdetect.outputs import marks
+from slickdetect.outputs import marks, source_marks
 from slickdetect.outputs.shading import LAND_COLOUR, NO_DATA_COLOUR
 from slickdetect.outputs.sheet import FAINT_INK, MARGIN, Colour, Sheet
 from slickdetect.outputs.view import Backdrop, View
@@ -60,13 +60,17 @@ def write_overview(backdrop: Backdrop, report: Json, path: Path) -> None:
 
 
 def write_close_up(backdrop: Backdrop, feature: Json, path: Path) -> None:
-    """One region with the sea and the bright targets around it."""
+    """One region with the sea, the bright targets and its sources."""
     region, targets = feature["properties"], _targets(feature)
     points, ring_ends = marks.outline_points(feature)
-    sources = [target["pixel"] for target in targets if target["likely_source"]]
-    view = View(backdrop, _window_around(backdrop, np.vstack([points, *sources])), (_CLOSE_UP_PX,) * 2)
+    sources = source_marks.drawn_sources(region)
+    shown = [target["pixel"] for target in targets if target["likely_source"]]
+    if backdrop.geolocation and (sites := [each["position"] for each in sources if each["kind"] == "site"]):
+        shown += source_marks.scene_pixels(sites, backdrop.geolocation).tolist()
+    view = View(backdrop, _window_around(backdrop, np.vstack([points, *shown])), (_CLOSE_UP_PX,) * 2)
     width = _CLOSE_UP_PX + 2 * MARGIN
-    sheet = Sheet(view, width, view.height + 110, ((width - view.width) // 2, 56))
+    height = view.height + 110 + source_marks.key_height(sources)
+    sheet = Sheet(view, width, height, ((width - view.width) // 2, 56))
 
     number = region_number(feature)
     marks.draw_outline(sheet.map, view.place(points), ring_ends, _colour(number), gap_px=5)
@@ -76,6 +80,7 @@ def write_close_up(backdrop: Backdrop, feature: Json, path: Path) -> None:
         if 0 <= x <= view.width and 0 <= y <= view.height:
             marks.draw_target(sheet.map, x, y, target["likely_source"])
             kinds.add(target["likely_source"])
+    source_marks.draw_sources(sheet, sources, sheet.bottom + 66)
 
     size = f"{size_text(region['area_km2'])} km²  ·  {size_text(region['length_km'])} km long"
     marks.draw_badge(sheet.page, number, MARGIN + 10, 20, _colour(number))
@@ -162,4 +167,4 @@ def _list_regions(sheet: Sheet, features: list[Json], standing: str, x: int) -> 
 
 def _target_key(sheet: Sheet, x: int, y: int, likely_source: bool) -> int:
     marks.draw_target(sheet.page, x, y - 5, likely_source)
-    return sheet.write("likely source" if likely_source else "bright target", x + 16, y, 12, FAINT_INK)
+    return sheet.write("target at its end" if likely_source else "bright target", x + 16, y, 12, FAINT_INK)

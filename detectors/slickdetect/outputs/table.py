@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from slickdetect.common.text import printable
-from slickdetect.common.wording import Json, region_number
+from slickdetect.common.wording import Json, region_number, source_text
 
 Row = dict[str, str | float | None]
 
@@ -42,6 +42,13 @@ COLUMNS = {
     "landfall_hours": Column("LANDFALL_H", 1),
     "drift": Column("DRIFT"),
     "history": Column("HISTORY"),
+    "source_kind": Column("SRC_KIND"),
+    "source_id": Column("SRC_ID"),
+    "source_name": Column("SRC_NAME"),
+    "source_score": Column("SRC_SCORE", 3),
+    "source_likely": Column("SRC_LIKELY", 0),
+    "other_sources": Column("SRC_OTHERS"),
+    "sources_note": Column("SRC_NOTE"),
 }
 
 
@@ -61,6 +68,7 @@ def region_rows(report: Json) -> Iterator[Row]:
             "scene": scene["name"],
             "scene_id": scene["id"],
             "report_id": report["id"],
+            **_source_values(region),
         }
         drift = region.get("drift") or {}
         values["wind_from_deg"] = (region.get("weather") or {}).get("wind_from_deg")
@@ -70,6 +78,17 @@ def region_rows(report: Json) -> Iterator[Row]:
         values["column"], values["row"] = region["pixel_centre"]
         values["source_longitude"], values["source_latitude"] = next(filter(None, sources), (None, None))
         yield {name: printable(v) if isinstance(v := values[name], str) else v for name in COLUMNS}
+
+
+def _source_values(region: Json) -> Row:
+    """Of the best source, whether or not it is likely. Reports that 0.1.0 stored have none."""
+    best, *others = region.get("sources") or [{}]
+    return {
+        **{f"source_{member}": best.get(member) for member in ("kind", "id", "name", "score")},
+        "source_likely": int(best["likely"]) if best else None,
+        "other_sources": "; ".join(map(source_text, others)),
+        "sources_note": region.get("sources_note"),
+    }
 
 
 def polygons(geometry: Json | None) -> list[list[list[list[float]]]]:

@@ -2,11 +2,14 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from fastapi import APIRouter, Response
 
+from slickdetect.common.wording import region_number
+from slickdetect.errors import SlickError
 from slickdetect.outputs.exports import EXPORTS, suffixes_for
 from slickdetect.outputs.pictures import Backdrop, write_close_up, write_overview
 from slickwatch.console.context import Context, Shared
@@ -46,9 +49,16 @@ def get_overview(context: Shared, report_id: str) -> Response:
 def get_close_up(context: Shared, report_id: str, rank: int) -> Response:
     """Of any stored region, also one under theta."""
 
+    with context.store() as store:
+        report = stored_report(store, report_id)
+    listed = [each for each in report["features"] + report["possible_regions"] if region_number(each) == rank]
+
     def draw(backdrop: Backdrop, path: Path) -> None:
+        if listed:
+            write_close_up(backdrop, listed[0], path)
+            return
         with context.store() as store:
-            report, table = stored_report(store, report_id), stored_table(store, report_id)
+            table = stored_table(store, report_id)
             if table is None or rank not in table.facts["rank"].tolist():
                 raise NotFoundError("there is no such region")
             one = table.take(np.flatnonzero(table.facts["rank"] == rank))
@@ -57,6 +67,9 @@ def get_close_up(context: Shared, report_id: str, rank: int) -> Response:
             )
         write_close_up(backdrop, feature, path)
 
+    if "updated" in report:  # The stored picture shows its sources as they were.
+        with suppress(SlickError):
+            return _drawn(context, report_id, draw)
     return _picture(context, report_id, f"region-{rank}.jpg", draw)
 
 
@@ -78,6 +91,10 @@ def _picture(context: Context, report_id: str, name: str, draw: Callable[[Backdr
     try:
         return Jpeg((context.home.reports / report_id / name).read_bytes())
     except OSError:
-        with tempfile.TemporaryDirectory(dir=context.scratch) as folder:
-            draw(context.imagery(report_id).backdrop, Path(folder, name))
-            return Jpeg(Path(folder, name).read_bytes())
+        return _drawn(context, report_id, draw)
+
+
+def _drawn(context: Context, report_id: str, draw: Callable[[Backdrop, Path], None]) -> Response:
+    with tempfile.TemporaryDirectory(dir=context.scratch) as folder:
+        draw(context.imagery(report_id).backdrop, path := Path(folder, "picture.jpg"))
+        return Jpeg(path.read_bytes())

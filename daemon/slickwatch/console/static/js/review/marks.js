@@ -1,6 +1,6 @@
-// What is drawn over a scene: coast, bright targets, outlines and their numbers.
+// What is drawn over a scene: coast, bright targets, sources, outlines and their numbers.
 
-import { isAwaited, stateOf } from "./wording.js";
+import { isAwaited, letterOf, stateOf } from "./wording.js";
 
 const SMALLEST_POINTS = 14;
 const MOST_NUMBERED = 60;
@@ -70,6 +70,28 @@ export function drawTargets(context, map, chart, regions) {
   ring(chart.targets, "target", 6);
   const targets = regions.filter(isAwaited).flatMap((region) => region.bright_targets);
   ring(targets.filter((target) => target.likely_source).map((target) => target.pixel), "source", 10);
+}
+
+/** The tracks, sites and letters of one region's sources, the best on top. */
+export function drawSources(context, map, region) {
+  for (const [index, source] of [...(region?.sources ?? []).entries()].reverse()) {
+    if (!source.pixel) continue;
+    const colour = source.likely ? colourOf("source") : "#ebebeb";
+    const [x, y] = map.toPoint(source.pixel);
+    const path = new Path2D();
+    for (const pixel of source.pixel_line) path.lineTo(...map.toPoint(pixel));
+    if (source.kind === "site") path.rect(x - 6, y - 6, 12, 12);
+    for (const [strokeStyle, lineWidth] of [["#0a1119", 3.5], [colour, 1.5]]) {
+      Object.assign(context, { strokeStyle, lineWidth });
+      context.stroke(path);
+    }
+    Object.assign(context, { font: "bold 12px sans-serif", textAlign: "center", textBaseline: "middle", fillStyle: colour });
+    context.beginPath();
+    context.arc(x + 16, y - 16, 9, 0, 7);
+    context.fill();
+    context.fillStyle = "#0a1119";
+    context.fillText(letterOf(index), x + 16, y - 15);
+  }
 }
 
 export function drawOutlines(context, map, items, chosen) {

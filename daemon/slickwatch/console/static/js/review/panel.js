@@ -2,7 +2,7 @@
 
 import { button, empty, facts, h } from "../dom.js";
 import * as format from "../format.js";
-import { isOpen, outcomeWords, regionFacts, stateChip, stateOf, verdictText } from "./wording.js";
+import { closeUpOf, isOpen, letterOf, outcomeWords, regionFacts, stateChip, stateOf, verdictText } from "./wording.js";
 
 const KINDS = ["calm", "rain-cell", "natural-film", "wake", "ice", "other"];
 const MOST_REASONS = 5;
@@ -23,8 +23,8 @@ export function regionPanel(report, item, actions) {
     h("header.row", h("h2", titleOf(item)), stateChip(stateOf(item)),
       item.rank && h("b.score.last", { title: `Stronger than the best region of this share of oil-free reference chips. Theta was ${format.theta(report.theta)}.` },
         format.score(item.score))),
-    item.rank && h("a.close-up", { href: `api/reports/${report.id}/close-ups/${item.rank}`, target: "_blank" },
-      h("img", { src: `api/reports/${report.id}/close-ups/${item.rank}`, alt: "Close-up", onerror: ({ target }) => target.parentNode.remove() })),
+    item.rank && h("a.close-up", { href: closeUpOf(report, item), target: "_blank" },
+      h("img", { src: closeUpOf(report, item), alt: "Close-up", onerror: ({ target }) => target.parentNode.remove() })),
     h(".verdicts", verdictButton("oil", "Oil", "O"), verdictButton("look-alike", "Look-alike", "L"), verdictButton("unsure", "Unsure", "U")),
     label && h("small.faint", verdictText(label), isOpen(item) && ". That was before this search: give it again to confirm."),
     label && h(".row",
@@ -34,6 +34,12 @@ export function regionPanel(report, item, actions) {
       h("input", { value: label.note, placeholder: "Note", "aria-label": "Note", maxlength: 10000,
         onchange: ({ target }) => (actions.amend({ note: target.value }), target.blur()) })),
     item.rank && facts(regionFacts(item)),
+    item.sources?.length > 0 && [
+      h("h3", "Sources: leads, not proof"),
+      item.sources.map((source, index) => h("details.source", { open: source.likely },
+        h("summary", `${letterOf(index)}  ${source.text}, ${source.likely ? "likely, " : ""}score ${source.score.toFixed(2)}`),
+        h("ul", source.reasons.map((text) => h("li", text))))),
+    ],
     item.reasons?.length > 0 && [
       h("h3", "Why it scored so"),
       h("ul.reasons", item.reasons.slice(0, MOST_REASONS).map(reason)),

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { button, facts, fill, h, table } from "../dom.js";
 import * as format from "../format.js";
-import { outcomeWords, placeText, regionFacts, sceneCautions, sceneLine, stateOf, verdictText } from "./wording.js";
+import { closeUpOf, outcomeWords, placeText, regionFacts, sceneCautions, sceneLine, stateOf, verdictText } from "./wording.js";
 
 const MOST_ROWS = 6;
 const MOST_NOTE_LETTERS = 160;
@@ -24,14 +24,14 @@ function sheet({ report, regions, other_labels }, path) {
   const items = [...regions, ...drawn].filter((item) => ORDER.includes(stateOf(item)))
     .sort((one, other) => ORDER.indexOf(stateOf(one)) - ORDER.indexOf(stateOf(other)));
   const lead = items.find((item) => item.rank);
-  const picture = (name, alt) => h("img", { src: `${path}/${name}`, alt, onerror: ({ target }) => target.remove() });
+  const picture = (src, alt) => h("img", { src, alt, onerror: ({ target }) => target.remove() });
   const tally = (state) => items.filter((item) => stateOf(item) === state).length;
   return h("article.sheet",
     h("header", h("h1", "Satellite radar slick report"), h("span", `Printed ${format.time(new Date().toISOString())}`)),
     h("h2", report.scene.name), h("p", h("b", outcomeWords(report)), " · ", sceneLine(report.scene)),
     h("p.summary", `${tally("oil")} judged oil · ${tally("alert") + tally("possible")} not yet reviewed · ${tally("unsure")} unsure · ${tally("look-alike")} look-alike`),
-    h(".overview", picture("overview", "The scene")),
-    lead && h("section.lead", picture(`close-ups/${lead.rank}`, "Close-up"),
+    h(".overview", picture(`${path}/overview`, "The scene")),
+    lead && h("section.lead", picture(closeUpOf(report, lead), "Close-up"),
       h("div", h("h2", `Region ${lead.rank}, score ${format.score(lead.score)}`), facts(regionFacts(lead)))),
     items.length > 0 && table(["No.", "Score", "Position", "km²", "Verdict"], items.slice(0, MOST_ROWS).map(row)),
     items.length > MOST_ROWS && h("p", `And ${items.length - MOST_ROWS} more, which the console lists.`),

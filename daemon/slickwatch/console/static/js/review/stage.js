@@ -5,7 +5,7 @@ import { button, fill, h } from "../dom.js";
 import { instruments, toneControls } from "../map/instruments.js";
 import { MapView } from "../map/map.js";
 import { Tiles } from "../map/tiles.js";
-import { drawCoast, drawOutlines, drawSketch, drawTargets, itemAt, shapeOf } from "./marks.js";
+import { drawCoast, drawOutlines, drawSketch, drawSources, drawTargets, itemAt, shapeOf } from "./marks.js";
 import { outcomeWords, sceneCautions, sceneLine } from "./wording.js";
 
 const LEAST_VIEW_M = 9000;
@@ -29,6 +29,7 @@ export class Stage {
     map.layers = [
       (context) => drawCoast(context, map, this.#chart),
       (context) => targets.checked && drawTargets(context, map, this.#chart, this.#items),
+      (context) => targets.checked && drawSources(context, map, this.#chosen),
       (context) => outlines.checked && drawOutlines(context, map, this.#items, this.#chosen),
       (context) => this.#sketch && drawSketch(context, map, this.#sketch),
     ];
@@ -39,7 +40,7 @@ export class Stage {
       if (item) onChoose(item);
     });
     this.parts = [this.#heading, h(".toolbar", toneControls(map, 1.5),
-      h("label", outlines, "Outlines", h("kbd", "H")), h("label", targets, "Bright targets"),
+      h("label", outlines, "Outlines", h("kbd", "H")), h("label", targets, "Targets and tracks"),
       button("Draw a missed slick", "D", () => this.#startSketch(), { class: "last" })), map.element];
     this.keys = {
       ...map.keys,

@@ -42,9 +42,20 @@ export const sceneCautions = ({ scene, reason }) => [
     ["missing", "failed"].includes(scene.context?.[name]?.state) && `${title} was not used. ${scene.context[name].note}`),
 ].filter(Boolean);
 
+export const letterOf = (index) => "ABCDE"[index];
+
+/** The address changes with an update, because browsers keep pictures. */
+export const closeUpOf = (report, region) =>
+  `api/reports/${report.id}/close-ups/${region.rank}${report.updated ? `?updated=${encodeURIComponent(report.updated)}` : ""}`;
+
+function sourceLine({ sources: [best], sources_note }) {
+  const lead = best && (best.likely ? `Likely ${best.text}.` : `None stands out; the best fit is ${best.text}.`);
+  return sources_note && [lead ?? "None found.", sources_note].join(" ");
+}
+
 export function regionFacts(region) {
   const [nearest] = region.bright_targets;
-  const target = nearest && `${format.size(nearest.distance_km)} km away${nearest.likely_source ? ", a likely source" : ""}`;
+  const target = nearest && `${format.size(nearest.distance_km)} km away${nearest.likely_source ? ", at its end" : ""}`;
   return [
     ["Confidence", region.confidence],
     ["Position", placeText(region)],
@@ -57,6 +68,7 @@ export function regionFacts(region) {
     ["Sea ice", region.ice_concentration > 0 && `${Math.round(100 * region.ice_concentration)}%`],
     ["Land", format.measure(region.distance_to_land_km, "km away")],
     ["Bright target", target],
+    ["Source", sourceLine(region)],
     ["Zones", region.zones.join(", ")],
     ["Flags", region.flags.map((flag) => FLAGS[flag] ?? flag).join(", ")],
     ["Drift", region.drift?.text],
