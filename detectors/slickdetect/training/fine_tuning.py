@@ -1,14 +1,12 @@
 """Teaches a trained network an operator's images, so that its log-odds still mean what they did."""
 
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
-from numpy.random import Generator
 
 from slickdetect.common.files import replacing
 from slickdetect.errors import TrainingError, UsageError
@@ -16,8 +14,6 @@ from slickdetect.model import Network
 from slickdetect.model.networks import shipped_networks
 from slickdetect.regions.features import NETWORK_NAME
 from slickdetect.regions.segmentation.windows import network_input
-from slickdetect.training.networks import spills
-from slickdetect.training.networks.fields import between
 from slickdetect.training.networks.real_images import RealImage
 from slickdetect.training.networks.synthesis import Synthesiser
 
@@ -31,6 +27,8 @@ except ImportError:
 
 # The chips that taught the network are not at hand to remind it, so it takes small steps.
 _BOLDNESS = 0.15
+# Even so it forgets real spills unlike those labelled, so it keeps only this share of its change.
+_KEPT_CHANGE = 0.5
 STEPS_A_CHECKPOINT = 50
 CALIBRATION_WINDOWS = 400
 _CALIBRATION_SEED = 0, 0, 2
@@ -73,7 +71,6 @@ def fine_tuned(
     """Over half of what it sees is simulated, as when it was first trained."""
     segmenter = imported(network)
     first = checkpoint.restore(segmenter)
-    images = [*images, *_with_slicks(images, np.random.default_rng([seed, 0, 4]))]
     losses = fit(segmenter, images, steps, np.random.default_rng([seed, first, 3]), _BOLDNESS, first)
     for done, loss in enumerate(losses, first + 1):
         if not np.isfinite(loss):
@@ -81,29 +78,12 @@ def fine_tuned(
         if done % STEPS_A_CHECKPOINT == 0 or done == steps:
             checkpoint.save(segmenter, done)
         progress(done, steps)
+    before = imported(network).state_dict()
+    for name, weights in segmenter.state_dict().items():
+        if weights.is_floating_point():
+            weights.lerp_(before[name], 1 - _KEPT_CHANGE)
     calibrate(segmenter)
     return exported(segmenter)
-
-
-def _with_slicks(images: Sequence[RealImage], random: Generator) -> Iterator[RealImage]:
-    """Each image without oil again, under a simulated slick.
-
-    Where a source's labels are all look-alikes, the network would otherwise learn that it never shows oil.
-    """
-    for image in images:
-        if image.is_oil:
-            continue
-        kind = (spills.drifted_spill, spills.discharge, spills.patch)[random.integers(3)]
-        rows, columns = image.brightness.shape
-        middle = random.uniform(0.3, 0.7, 2) * (columns, rows)
-        zoom = between(0.4, 1, random)
-        matrix = cv2.getRotationMatrix2D((spills.CANVAS / 2,) * 2, random.uniform(0, 360), zoom)
-        shifted = np.column_stack([matrix[:, :2], matrix[:, 2] + middle - spills.CANVAS / 2])
-        damping = np.asarray(cv2.warpAffine(kind(random), shifted, (columns, rows)), np.float32)
-        damping = np.minimum(damping / max(min(float(damping.max()), 1), 0.15), 1)
-        darkened = image.brightness * (1 - damping / 2) - between(7, 20, random) * damping
-        if twin := RealImage.of(darkened, True, image.batch, damping > 0.3):
-            yield replace(twin, can_be_moved=False)
 
 
 def calibrate(segmenter: Segmenter) -> None:
