@@ -1,7 +1,7 @@
 """How often the right ship is named, from pixels, for simulated discharges along real tracks.
 
-TRACKS is a CSV, plain or gzipped, with the columns MMSI, BaseDateTime, LAT and LON. Ships with an even MMSI
-were used to choose the constants; the figures in the docs are for those with an odd one.
+TRACKS is a CSV, plain or gzipped, with the columns MMSI, BaseDateTime, LAT and LON. The constants were
+chosen on the ships with an odd MMSI and on the first of those with an even one, which are left out.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from slickdetect.model import load_model
 from slickdetect.options import DetectionOptions
 
 WEATHERS = ("true wind", "no weather", "wind 2 m/s and 30 degrees wrong")
+_EVEN_SHIPS_TUNED_ON = 95
 # The tracks may be on a river or a lake.
 OPTIONS = DetectionOptions(land="none", context_wait_s=600)
 
@@ -50,10 +51,10 @@ def read_ships(path, parity):
             yield Ship(mmsi, times, east + 1j * north), projection
 
 
-def detections(ships, trials, meander_m, folder):
+def detections(ships, skipped, trials, meander_m, folder):
     """A discharge of one ship after another, with its scene's report and the region on the slick, if any."""
     random, model = np.random.default_rng(0), load_model()
-    for index in random.permutation(len(ships)):
+    for index in random.permutation(len(ships))[skipped:]:
         case = next(filter(None, (discharge(*ships[index], random, meander_m) for _ in range(10))), None)
         if case is None:
             continue
@@ -95,17 +96,18 @@ def attribute(case, scene, region, folder, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracks", type=Path, metavar="TRACKS")
-    parser.add_argument("--trials", type=int, default=60)
-    parser.add_argument("--even", action="store_true", help="use the ships that the constants were chosen on")
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--ships", choices=["untouched", "even", "odd"], default="untouched")
     parser.add_argument(
         "--meander", type=float, default=0, help="metres that eddies move oil in its first hour"
     )
     given = parser.parse_args()
-    ships, random = list(read_ships(given.tracks, 0 if given.even else 1)), np.random.default_rng(1)
+    ships, random = list(read_ships(given.tracks, int(given.ships == "odd"))), np.random.default_rng(1)
+    skipped = _EVEN_SHIPS_TUNED_ON if given.ships == "untouched" else 0
     counts, trials, missed = Counter(), 0, 0
     with tempfile.TemporaryDirectory() as name:
         os.environ["XDG_CACHE_HOME"] = name
-        for case, scene, region in detections(ships, given.trials, given.meander, Path(name)):
+        for case, scene, region in detections(ships, skipped, given.trials, given.meander, Path(name)):
             trials, missed = trials + 1, missed + (region is None)
             for weather, event, happened in (
                 attribute(case, scene, region, Path(name), random) if region else ()

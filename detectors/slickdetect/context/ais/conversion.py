@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, cast
 
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib
 
 from slickdetect.common.files import sync
 from slickdetect.context.ais import nmea
@@ -65,7 +65,7 @@ def convert(source: Path, target: Path) -> Contents:
         except (
             EOFError,
             zlib.error,
-            isal_zlib.error,
+            igzip_lib.IsalError,
             gzip.BadGzipFile,
             zipfile.BadZipFile,
             NotImplementedError,
@@ -98,7 +98,11 @@ def _streams(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _unzipped(stream: io.BufferedReader) -> IO[bytes]:
-    return cast(IO[bytes], igzip.open(stream)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
+    return (
+        cast(IO[bytes], igzip.IGzipFile(fileobj=stream, mode="rb"))
+        if stream.peek(2)[:2] == b"\x1f\x8b"
+        else stream
+    )
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[str]:

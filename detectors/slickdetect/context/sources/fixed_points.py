@@ -23,7 +23,7 @@ _TOUCHING_KM = 0.5
 # The radar shifts a moving ship along the satellite's path by up to several hundred metres.
 _SAME_THING_KM, _SHIFTED_SHIP_KM = 0.4, 1.0
 # A ship that has not been heard for a while may have sailed on.
-_LOST_AFTER_S, _UNHEARD_KM_S = 1800, 0.004
+_LOST_AFTER_S, _UNHEARD_KM_S = 3600, 0.008
 _AHEAD_EVIDENCE, _AHEAD_SPREAD = 3.0, 0.08
 _LEAST_DRIFT_M_S = 0.05
 

@@ -45,6 +45,7 @@ class Slick:
     plane: Plane
     stations: Array  # along the centre line, evenly
     widths_km: Array  # at the stations
+    spreads_km: Array  # how far its oil lies to either side of them, as a root mean square
     length_km: float
     cells: Array  # places that fill it
     along: Array  # of each cell, from 0 at the first station's end to 1
@@ -95,7 +96,11 @@ def slick_of(region: Json) -> Slick:
     sizes, east, north = (np.bincount(station, each) for each in (None, cells.real, cells.imag))
     filled = sizes > 0
     widths = sizes[filled] / sizes.sum() * area / (length / count)
-    return Slick(plane, (east + 1j * north)[filled] / sizes[filled], widths, length, cells, along)
+    stations, own = (east + 1j * north)[filled] / sizes[filled], (np.cumsum(filled) - 1)[station]
+    headings = np.exp(1j * np.angle(np.gradient(stations))) if len(stations) > 1 else np.ones(1, complex)
+    aside = ((cells - stations[own]) / headings[own]).imag
+    spreads = np.sqrt(np.bincount(own, aside**2) / sizes[filled])
+    return Slick(plane, stations, widths, spreads, length, cells, along)
 
 
 def _rasters(parts: Array, corner: Array, extent: Array, cell_km: float) -> tuple[Array, Array]:

@@ -96,8 +96,8 @@ def _match(wake: Wake, slick: Slick, drifts: Array, middles: Array) -> tuple[Arr
     leg = (abs(misses) + 1e6 * is_far[:, None]).argmin(axis=2)
     chosen = tries[:, None], np.arange(len(slick.stations)), leg
     ages = wake.hours[leg] + shares[chosen] * np.diff(wake.hours)[leg]
-    # Where a ship has doubled back its two trails merge, and the centre line runs between them.
-    merged_km = np.maximum(slick.widths_km - 1.25 * np.median(slick.widths_km), 0) / 2
+    # Where a ship has doubled back its trails merge or fork, and the centre line runs between them.
+    merged_km = np.maximum(slick.spreads_km - 1.4 * np.quantile(slick.spreads_km, 0.3), 0)
     strays = _STRAY_KM + _STRAY_KM_AN_HOUR * ages + _STRAY_WIDTHS * slick.widths_km
     strays += merged_km + wake.doubts_km[leg]
     return misses[chosen], ages, strays, leg[:, leg.shape[1] // 2]

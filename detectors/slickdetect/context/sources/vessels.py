@@ -23,7 +23,7 @@ from slickdetect.context.sources.track_fit import Fit, Wake, deviations, fit_wak
 
 OLDEST_OIL_S = 8 * 3600
 # The odds on a lone ship whose fresh track lies exactly on a slick of 10 km, as a logarithm.
-_PERFECT_EVIDENCE = 7.8
+_PERFECT_EVIDENCE = 7.7
 # A slick that ends just where a ship is now is seldom chance.
 _ATTACHED_EVIDENCE, _ATTACHED_S = 2.0, 150
 # Of the drift that is not known, in m/s east and north.

@@ -40,7 +40,7 @@ export class Stage {
       if (item) onChoose(item);
     });
     this.parts = [this.#heading, h(".toolbar", toneControls(map, 1.5),
-      h("label", outlines, "Outlines", h("kbd", "H")), h("label", targets, "Targets and tracks"),
+      h("label", outlines, "Outlines", h("kbd", "H")), h("label", targets, "Ships, sites"),
       button("Draw a missed slick", "D", () => this.#startSketch(), { class: "last" })), map.element];
     this.keys = {
       ...map.keys,
