@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from isal import igzip, igzip_lib
 
@@ -28,6 +28,15 @@ _LONGEST_LINE = 100_000
 _HEADER_LINES = 50
 _UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".filepart", "~")
 _COMPANIONS = (".md", ".pdf", ".xml", ".html", ".md5", ".sha256")
+
+_UNPACKING_ERRORS: tuple[Any, ...] = (
+    EOFError,
+    zlib.error,
+    igzip_lib.IsalError,
+    gzip.BadGzipFile,
+    zipfile.BadZipFile,
+    NotImplementedError,
+)
 
 # Parquet keeps each row group's bounds, so a search skips all but a few of them.
 _WRITING = """COPY (SELECT * FROM positions LEFT JOIN named USING (mmsi) ORDER BY
@@ -62,14 +71,7 @@ def convert(source: Path, target: Path) -> Contents:
             create_staging(database)
             lines = sum(_stage(database, stream, each, scratch) for each, stream in _streams(source))
             contents = _write(database, lines, scratch / "whole")
-        except (
-            EOFError,
-            zlib.error,
-            igzip_lib.IsalError,
-            gzip.BadGzipFile,
-            zipfile.BadZipFile,
-            NotImplementedError,
-        ) as error:
+        except _UNPACKING_ERRORS as error:
             raise AisFileError(f"it is cut short or cannot be unpacked ({error})") from None
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise OSError(str(error).partition("\n")[0]) from None
@@ -98,11 +100,9 @@ def _streams(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _unzipped(stream: io.BufferedReader) -> IO[bytes]:
-    return (
-        cast(IO[bytes], igzip.IGzipFile(fileobj=stream, mode="rb"))
-        if stream.peek(2)[:2] == b"\x1f\x8b"
-        else stream
-    )
+    if stream.peek(2)[:2] != b"\x1f\x8b":
+        return stream
+    return cast(IO[bytes], igzip.IGzipFile(fileobj=stream, mode="rb"))  # type: ignore[no-untyped-call]
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[str]:
