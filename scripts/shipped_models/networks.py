@@ -15,7 +15,7 @@ SHIPPED = "all"
 _PLAN = (
     ("simulated", None, (), 2000),
     ("GBR", "simulated", ("SIN", "rest"), 8000),
-    (SHIPPED, "GBR", FOLDS, 17_000),
+    (SHIPPED, "GBR", FOLDS, 19_500),
     ("SIN", "simulated", ("GBR", "rest"), 4000),
     ("rest", "simulated", ("GBR", "SIN"), 4000),
 )

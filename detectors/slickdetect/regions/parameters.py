@@ -36,6 +36,8 @@ SPILL_LOG_ODDS, FRAGMENT_GAP_SHARE = 1.0, 0.6
 # A streak goes on across a gap of this share of its length, up to a limit in cells, and within this angle.
 STREAK_GAP_SHARE, STREAK_GAP_CELLS, STREAK_BEND_DEG = 0.6, 45.0, 25.0
 STREAK_ELONGATION = 2.5
+# Across this share of that gap, it may also turn a corner.
+STREAK_CORNER_SHARE = 0.3
 
 # A processing line spans this share of the scene's shorter side, and its cross-sections are this much alike.
 LINE_SPAN, LINE_LIKENESS = 0.7, 0.97
@@ -43,5 +45,7 @@ LINE_SPAN, LINE_LIKENESS = 0.7, 0.97
 # A region is judged in this many views, from the widest to the closest. In those two, a square of its area is
 # this many cells across, unless the scene would shrink under this many cells or be enlarged more than this.
 VIEWS, VIEW_SIZES, VIEW_LEAST_SCENE_SIDE, VIEW_MOST_ZOOM = 6, (5.0, 80.0), 48.0, 1.4
+# Nor does a streak shrink under this many cells of width, or it would fade from the widest views.
+VIEW_LEAST_WIDTH = 1.3
 # A region that the search, or its first two views, put under these log-odds is spared further views.
 DISMISSED_LOG_ODDS = -1.3

@@ -139,5 +139,7 @@ def _whole_slicks(workspace: Workspace, runs: Array) -> tuple[Regions, int]:
     runs, lines = without_processing_lines(workspace, regions, mean_log_odds(regions))
     if lines:
         regions = grouped(runs)
-    regions = join_fragments(regions, mean_log_odds(regions))
+    # The second time, a streak that has grown longer bridges wider gaps.
+    for _ in range(2):
+        regions = join_fragments(regions, mean_log_odds(regions))
     return regions.select(regions.cells() >= LEAST_REGION_CELLS), lines

@@ -10,7 +10,13 @@ from slickdetect.common.arrays import Array
 from slickdetect.regions.grid import Grid
 from slickdetect.regions.kernel import kernel
 from slickdetect.regions.moments import moments
-from slickdetect.regions.parameters import VIEW_LEAST_SCENE_SIDE, VIEW_MOST_ZOOM, VIEW_SIZES, VIEWS
+from slickdetect.regions.parameters import (
+    VIEW_LEAST_SCENE_SIDE,
+    VIEW_LEAST_WIDTH,
+    VIEW_MOST_ZOOM,
+    VIEW_SIZES,
+    VIEWS,
+)
 from slickdetect.regions.runs import ROW, START, STOP, Regions
 from slickdetect.regions.segmentation.windows import SIDE
 from slickdetect.regions.workspace import Workspace
@@ -43,9 +49,12 @@ class Framing:
         for runs, xs, ys in zip(regions.each_runs(), *regions.sample(48), strict=True):
             cells, _, _, _, length, _ = moments(runs)
             size = min(cells**0.5, _MOST_ELONGATION**0.5 * cells / length)
-            widest = min(
-                max(VIEW_SIZES[0] / size, VIEW_LEAST_SCENE_SIDE / max(grid.shape())), VIEW_MOST_ZOOM / 2
+            limits = (
+                VIEW_SIZES[0] / size,
+                VIEW_LEAST_SCENE_SIDE / max(grid.shape()),
+                VIEW_LEAST_WIDTH * length / cells,
             )
+            widest = min(max(limits), 0.6 * VIEW_MOST_ZOOM)
             closest = min(max(VIEW_SIZES[1] / size, 2 * widest), VIEW_MOST_ZOOM)
             zooms = widest * (closest / widest) ** (np.arange(VIEWS) / (VIEWS - 1))
             distances = np.hypot(xs - xs[:, None], ys - ys[:, None]) * zooms[VIEWS // 2]

@@ -15,6 +15,7 @@ from slickdetect.regions.parameters import (
     LIKELY_LOG_ODDS,
     SPILL_LOG_ODDS,
     STREAK_BEND_DEG,
+    STREAK_CORNER_SHARE,
     STREAK_ELONGATION,
     STREAK_GAP_CELLS,
     STREAK_GAP_SHARE,
@@ -58,16 +59,18 @@ def _neighbours(regions: Regions, is_spill: Array) -> Array:
 
 
 def _continuations(regions: Regions) -> Array:
-    """Pairs of a streak and a fragment that lies ahead of it and does not point elsewhere."""
+    """Pairs of a streak and a fragment that is at its end, or lies ahead and does not point elsewhere."""
     ends = np.array([_end(runs, side) for runs in regions.each_runs() for side in (0, math.pi)])
     places, headings, gaps = ends[:, :2], ends[:, 2:4], ends[:, 4]
     points = shapely.points(places)
     first, second = pairs = shapely.STRtree(points).query(points, "dwithin", gaps)
     offsets = places[second] - places[first]
-    least = math.cos(math.radians(STREAK_BEND_DEG)) * np.linalg.norm(offsets, axis=1)
+    distances = np.linalg.norm(offsets, axis=1)
+    least = math.cos(math.radians(STREAK_BEND_DEG)) * distances
     is_ahead = (offsets * headings[first]).sum(axis=1) >= least
     faces = -(offsets * headings[second]).sum(axis=1) >= 0.85 * least
-    continued: Array = pairs[:, is_ahead & (faces | (gaps[second] == 0))] // 2
+    is_corner = distances < STREAK_CORNER_SHARE * gaps[first]
+    continued: Array = pairs[:, is_corner | (is_ahead & (faces | (gaps[second] == 0)))] // 2
     return continued
 
 

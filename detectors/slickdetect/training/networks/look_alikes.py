@@ -68,8 +68,8 @@ def calm(random: Generator) -> Array:
 def lulls(random: Generator) -> Array:
     """Patches of low wind, with edges that are a good part of their width."""
     damping = np.zeros((SIDE, SIDE), np.float32)
-    for _ in range(random.choice([1, 1, 2, 5])):
-        middle, radius = random.uniform(10, SIDE - 10, 2), between(3, 45, random)
+    for _ in range(random.choice([1, 1, 1, 2, 5, 12])):
+        middle, radius = random.uniform(10, SIDE - 10, 2), between(2, random.choice([14, 45]), random)
         if chance(0.5, random):
             damping += random.uniform(0.5, 1) * np.exp(
                 -(_distance(middle, radius, random) ** random.uniform(1.3, 2.6))
@@ -78,7 +78,7 @@ def lulls(random: Generator) -> Array:
             darken(
                 damping,
                 blot((middle[0], middle[1]), radius, random),
-                -random.uniform(0.4, 1),
+                -random.uniform(0.6, 1.2),
                 radius * random.uniform(0.4, 0.7),
             )
     mottling: Array = random.choice([0, 0.1, 0.25]) * turbulence(between(8, 40, random), 1.4, random)

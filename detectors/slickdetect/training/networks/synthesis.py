@@ -147,8 +147,8 @@ class Synthesiser:
             decibels += contrast_db * between(0.002, 0.045, random) * across(random)
         in_calm = np.zeros((SIDE, SIDE), bool)
         if chance(0.58 if is_oil else 0.9, random):
-            of_wind = calm if chance(0.6, random) else lulls
-            damping = of_wind(random) if (is_wind := chance(0.42, random)) else self._look_alike(window)
+            of_wind = calm if chance(0.8 if is_oil else 0.45, random) else lulls
+            damping = of_wind(random) if (is_wind := chance(0.5, random)) else self._look_alike(window)
             # A film beside oil must be the fainter, or nobody could tell them apart. A calm need not be.
             is_broad = (
                 cv2.erode((damping > 0.5).view(np.uint8), square(9)).sum() > 0.4 * (damping > 0.5).sum()
