@@ -24,7 +24,7 @@ CANDIDATE_LOG_ODDS = -2.5
 LIKELY_LOG_ODDS, FOLLOWED_LOG_ODDS = -1.0, 0.0
 # Hysteresis: a slick takes in what lies within this of its own log-odds. What is less sure joins it only if
 # it is the smaller, so that a calm or a field of films cannot swallow a slick that touches it.
-HYSTERESIS_LOG_ODDS = 2.5
+HYSTERESIS_LOG_ODDS = 2.0
 # In the fused outline, an octave counts this much against the next finer one, if both are equally sure.
 COARSER_WEIGHT = 0.3
 LEAST_REGION_CELLS = 6
@@ -33,6 +33,8 @@ GAP_CELLS = 4
 
 # A spill of at least these log-odds takes in likely fragments, across this share of the root of its area.
 SPILL_LOG_ODDS, FRAGMENT_GAP_SHARE = 1.0, 0.6
+# A region this many cells wide needs those log-odds in its views too, or it falls back to these.
+BROAD_CELLS, CALM_LOG_ODDS = 40, -1.2
 # A streak goes on across a gap of this share of its length, up to a limit in cells, and within this angle.
 STREAK_GAP_SHARE, STREAK_GAP_CELLS, STREAK_BEND_DEG = 0.6, 45.0, 25.0
 STREAK_ELONGATION = 2.5

@@ -25,6 +25,7 @@ from slickdetect.regions.preparation.paint import mask_paint
 from slickdetect.regions.preparation.pyramid import build_pyramid
 from slickdetect.regions.preparation.speckle_filter import LOWEST, PEAK, SEA_CELLS, smooth_tile
 from slickdetect.regions.runs import Regions
+from slickdetect.regions.segmentation.calms import doubt_calms
 from slickdetect.regions.segmentation.examination import examine, following_windows, prescreened_windows
 from slickdetect.regions.segmentation.fragments import join_fragments
 from slickdetect.regions.segmentation.fusion import TILE, fused_runs, grouped, mean_log_odds
@@ -83,12 +84,10 @@ def search(
         shares = np.array_split(windows, 1 + len(windows) // _WINDOWS_PER_TASK)
         tasks.each(examine, [(workspace, share, networks[NETWORK_NAME]) for share in shares])
         windows = tasks.run(following_windows, workspace)
-    rows = workspace.grid.rows
-    bands = [
-        (workspace, top, min(top + _FUSED_ROWS_PER_TASK, rows))
-        for top in range(0, rows, _FUSED_ROWS_PER_TASK)
-    ]
-    regions, lines = tasks.run(_whole_slicks, workspace, np.concatenate(tasks.each(fused_runs, bands)))
+    regions = _fuse(workspace, tasks)
+    if tasks.run(doubt_calms, workspace, regions, networks[NETWORK_NAME]):
+        regions = _fuse(workspace, tasks)
+    regions, lines = tasks.run(_whole_slicks, workspace, regions)
     return Segmentation(regions, targets.result(), sea_cells, land_cells, lines)
 
 
@@ -134,8 +133,13 @@ def _describe_sea(workspace: Workspace) -> Array:
     return find_targets(workspace)
 
 
-def _whole_slicks(workspace: Workspace, runs: Array) -> tuple[Regions, int]:
-    regions = grouped(runs)
+def _fuse(workspace: Workspace, tasks: Tasks) -> Regions:
+    rows, step = workspace.grid.rows, _FUSED_ROWS_PER_TASK
+    bands = [(workspace, top, min(top + step, rows)) for top in range(0, rows, step)]
+    return tasks.run(grouped, np.concatenate(tasks.each(fused_runs, bands)))
+
+
+def _whole_slicks(workspace: Workspace, regions: Regions) -> tuple[Regions, int]:
     runs, lines = without_processing_lines(workspace, regions, mean_log_odds(regions))
     if lines:
         regions = grouped(runs)
