@@ -14,10 +14,10 @@ SHIPPED = "all"
 # simulations, so that the others can share what it learned without sharing a chip.
 _PLAN = (
     ("simulated", None, (), 2000),
-    ("GBR", "simulated", ("SIN", "rest"), 8000),
-    (SHIPPED, "GBR", FOLDS, 19_500),
-    ("SIN", "simulated", ("GBR", "rest"), 4000),
-    ("rest", "simulated", ("GBR", "SIN"), 4000),
+    ("GBR", "simulated", ("SIN", "rest"), 8400),
+    (SHIPPED, "GBR", FOLDS, 19_600),
+    ("SIN", "simulated", ("GBR", "rest"), 3800),
+    ("rest", "simulated", ("GBR", "SIN"), 3800),
 )
 
 

@@ -15,7 +15,7 @@ from slickdetect.learners.selection import select_one_sided
 from slickdetect.learners.wording import plain_example, plain_feature
 
 # In the metric, against 1 for every other feature.
-_APPEARANCE_WEIGHT = 16.0
+_APPEARANCE_WEIGHT = 32.0
 
 
 class NearestNeighbour(Learner):

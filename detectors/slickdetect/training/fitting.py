@@ -16,15 +16,15 @@ from slickdetect.training.examples import Examples
 
 # Scores are ranks, so this share of no-oil chips stays under a new model's default theta. A learner whose
 # evidence is too coarse for that gets the theta that still finds LEAST_RECALL of the oil chips.
-DEFAULT_THETA, LEAST_RECALL = 0.986, 0.7
+DEFAULT_THETA, LEAST_RECALL = 0.985, 0.7
 # The lower threshold of a new model. Scores are ranks, so this share of no-oil chips stays under it.
-POSSIBLE_THETA = 0.9
+POSSIBLE_THETA = 0.85
 # Selection keeps only negatives near the boundary. Without some others, plain sea is far from every example
 # and its evidence drifts back towards a half.
 _ANCHOR_EVERY = 8
 # In log-odds of oil: an operator's look-alike above it is worth being a neighbour.
 _DECEPTIVE_FROM = -2.0
-_CLEAR_OIL, _CLEAR_SEA = 3.0, -1.0
+_CLEAR_OIL, _CLEAR_SEA = 3.0, -2.0
 
 
 def fit_learner(name: str, examples: Examples, seed: int = 0) -> Learner:

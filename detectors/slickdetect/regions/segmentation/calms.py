@@ -1,4 +1,4 @@
-"""From afar, in the one window that holds it, a calm can pass for a spill and swallow the slicks beside it."""
+"""From afar, in one coarse window, a calm can pass for a spill and swallow the slicks beside it."""
 
 import numpy as np
 
