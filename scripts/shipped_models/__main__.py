@@ -21,11 +21,11 @@ from scripts.shipped_models.networks import SHIPPED, train_networks
 from slickdetect.model import SHIPPED_FOLDER, SHIPPED_MODELS
 from slickdetect.model.score_scale import ScoreScale
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, NETWORK_NAME
-from slickdetect.regions.grid import NO_DATA
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import DEFAULT_THETA, fit_model, held_out_evidence
 from slickdetect.training.networks.synthesis import Synthesiser
 from slickdetect.training.searching import search_cells
+from slickdetect.training.simulated_reference import as_cells
 
 # They give the learners the shapes that chips lack, and are too few to outvote the chips.
 SIMULATED_BAGS = 1200
@@ -41,9 +41,7 @@ def simulated_bags(count, seed):
     synthesiser = Synthesiser([], np.random.default_rng(seed))
     for number in range(count):
         is_oil = number % 3 > 0
-        window = synthesiser(is_oil).brightness
-        scaled = (window - np.nanmedian(window)) * 1000 / (np.nanstd(window) + 1e-6)
-        cells = np.nan_to_num(scaled.clip(-30_000, 30_000), nan=NO_DATA).astype(np.int16)
+        cells = as_cells(synthesiser(is_oil).brightness)
         yield f"simulated scene {number}", is_oil, "simulated", FOLDS[number // 3 % len(FOLDS)], cells
 
 
