@@ -25,6 +25,8 @@ LIKELY_LOG_ODDS, FOLLOWED_LOG_ODDS = -1.0, 0.0
 # Hysteresis: a slick takes in what lies within this of its own log-odds. What is less sure joins it only if
 # it is the smaller, so that a calm or a field of films cannot swallow a slick that touches it.
 HYSTERESIS_LOG_ODDS = 2.0
+# Log-odds above these are all equally sure, so they split no slick.
+SURE_LOG_ODDS = 3.0
 # In the fused outline, an octave counts this much against the next finer one, if both are equally sure.
 COARSER_WEIGHT = 0.3
 LEAST_REGION_CELLS = 6

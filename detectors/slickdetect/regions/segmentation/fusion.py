@@ -10,6 +10,7 @@ from slickdetect.regions.parameters import (
     COARSER_WEIGHT,
     GAP_CELLS,
     HYSTERESIS_LOG_ODDS,
+    SURE_LOG_ODDS,
 )
 from slickdetect.regions.runs import START, STOP, Regions, link, runs_of
 from slickdetect.regions.workspace import UNSEEN, Workspace
@@ -87,7 +88,7 @@ def _fused(
         total += weight * belief
         weights += weight
         np.maximum(best, log_odds + np.float32(UNSEEN) * (belief <= 0.25), out=best)
-    return total / weights, best
+    return total / weights, np.minimum(best, np.float32(SURE_LOG_ODDS))
 
 
 def _tile_in(plane: Array, step: int, top: int, left: int) -> tuple[Array, Array]:
