@@ -18,18 +18,19 @@ from rich.progress import track
 from scripts.shipped_models.chips import FOLDS, read_chips
 from scripts.shipped_models.figures import chip_figures
 from scripts.shipped_models.networks import SHIPPED, train_networks
+from scripts.shipped_models.sample import SAMPLE, pack_sample
 from slickdetect.model import SHIPPED_FOLDER, SHIPPED_MODELS
 from slickdetect.model.score_scale import ScoreScale
 from slickdetect.regions.features import FEATURE_NAMES, FEATURE_VERSION, NETWORK_NAME
 from slickdetect.training.examples import Examples
 from slickdetect.training.fitting import DEFAULT_THETA, fit_model, held_out_evidence
 from slickdetect.training.networks.synthesis import Synthesiser
+from slickdetect.training.real_sample import SHIPPED_SAMPLE
 from slickdetect.training.searching import search_cells
 from slickdetect.training.simulated_reference import as_cells
 
 # They give the learners the shapes that chips lack, and are too few to outvote the chips.
 SIMULATED_BAGS = 1200
-SAMPLE = Path(__file__).parents[2] / "tests" / "data" / "chips"
 CREDIT = (
     'CSIRO "Sentinel-1 SAR image dataset of oil- and non-oil features", curated and labelled by '
     "D. Blondeau-Patissier, T. Schroeder, F. Diakogiannis and Z. Li (2022), doi:10.25919/4v55-dn16. "
@@ -129,6 +130,7 @@ def main():
         examples.save(out / "examples.npz")
         (out / f"{NETWORK_NAME}.onnx").write_bytes(networks[SHIPPED].onnx)
         ship(chips, examples, networks[SHIPPED], seed, out)
+        pack_sample(out / SHIPPED_SAMPLE.name)
         if out == SHIPPED_FOLDER:
             record_sample(chips, networks[SHIPPED])
 

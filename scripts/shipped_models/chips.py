@@ -8,7 +8,6 @@ import numpy as np
 
 from slickdetect.common.tasks import Tasks
 from slickdetect.options import DetectionOptions
-from slickdetect.regions.grid import NO_DATA
 from slickdetect.regions.search import loaded_scene
 from slickdetect.scenes.opening import open_scene
 from slickdetect.training.networks.real_images import RealImage
@@ -32,8 +31,7 @@ class Chip:
         return self.area if self.area in FOLDS else FOLDS[-1]
 
     def real_image(self):
-        image = np.where(self.brightness == NO_DATA, np.float32(np.nan), self.brightness)
-        return RealImage.of(image, self.is_oil, self.area)
+        return RealImage.of_cells(self.brightness, self.is_oil, self.area)
 
 
 def read_chips(folder: Path):

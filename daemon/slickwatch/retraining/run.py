@@ -17,6 +17,7 @@ from slickdetect.training.candidate import corrected, from_labels_alone, uncorre
 from slickdetect.training.examples import Examples
 from slickdetect.training.gate import Candidate, Decision, Incumbent, NetworkChange, judge
 from slickdetect.training.holding_out import split, too_few
+from slickdetect.training.real_sample import Retention, sample_alerts
 from slickdetect.training.simulated_reference import simulated_rates
 from slickdetect.training.standing_in import plain_model, usable
 from slickwatch.home import Home
@@ -92,9 +93,15 @@ class _Contest:
         unlabelled = unlabelled_searched_again(
             store, self.settings, models, partial(progress, "unlabelled scenes")
         )
+        plain = plain_model(incumbent.model.name)
         mark, simulated = (
             simulated_rates(each, incumbent.theta_for(each), partial(progress, "simulated scenes"))
-            for each in (plain_model(incumbent.model.name), candidate.model)
+            for each in (plain, candidate.model)
+        )
+        # What the shipped model gets right counts too, so that losses cannot add up from run to run.
+        *earlier_alerts, alerts = (
+            sample_alerts(each, incumbent.theta_for(each), partial(progress, "sample chips"))
+            for each in (plain, *models)
         )
         change = NetworkChange(
             held_out=tested[0],
@@ -102,6 +109,7 @@ class _Contest:
             labels=labelled_examples(store, incumbent.model.networks),
             simulated=simulated,
             simulated_mark=mark,
+            real_sample=Retention.of(alerts, earlier_alerts),
         )
         return candidate, judge(incumbent, candidate, tested[1], unlabelled[1], change)
 

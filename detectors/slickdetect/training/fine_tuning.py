@@ -16,6 +16,7 @@ from slickdetect.regions.features import NETWORK_NAME
 from slickdetect.regions.segmentation.windows import network_input
 from slickdetect.training.networks.real_images import RealImage
 from slickdetect.training.networks.synthesis import Synthesiser
+from slickdetect.training.real_sample import rehearsed_images
 
 try:
     import torch
@@ -25,7 +26,7 @@ try:
 except ImportError:
     raise UsageError('training a network needs PyTorch and onnx: pip install "slickwatch[train]"') from None
 
-# The chips that taught the network are not at hand to remind it, so it takes small steps.
+# Few of the chips that taught the network are at hand to remind it, so it takes small steps.
 _BOLDNESS = 0.15
 # Even so it forgets real spills unlike those labelled, so it keeps only this share of its change.
 _KEPT_CHANGE = 0.5
@@ -68,7 +69,8 @@ def fine_tuned(
     checkpoint: Checkpoint,
     progress: Callable[[int, int], object],
 ) -> Network:
-    """Over half of what it sees is simulated, as when it was first trained."""
+    """Over half of what it sees is simulated, as at first. The shipped real sample is half of the rest."""
+    images = [*images, *rehearsed_images()]
     segmenter = imported(network)
     first = checkpoint.restore(segmenter)
     losses = fit(segmenter, images, steps, np.random.default_rng([seed, first, 3]), _BOLDNESS, first)

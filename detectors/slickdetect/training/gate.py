@@ -9,6 +9,7 @@ from slickdetect.common.arrays import Array
 from slickdetect.model import Model
 from slickdetect.training.examples import Examples
 from slickdetect.training.plausibility import are_reversed, doubt
+from slickdetect.training.real_sample import Retention
 from slickdetect.training.reference import Rates, plain_scores, reference_scores
 from slickdetect.training.simulated_reference import forgetting
 from slickdetect.training.standing_in import has_own_network
@@ -16,7 +17,7 @@ from slickdetect.training.weighing import Tally, comparison, objections, verdict
 
 # A clear gain on the operator's own seas may cost up to this much recall on the shipped ones.
 _CLEAR_GAIN_SPILLS, _MOST_SHIPPED_RECALL_TRADED = 5, 0.05
-# A network can keep the simulated spills and yet go blind to real ones.
+# A network can keep the shipped and simulated spills, and yet go blind to those of the operator's radar.
 _LEAST_SPILLS_FOR_A_NETWORK = 4
 
 
@@ -54,6 +55,7 @@ class NetworkChange:
     # On the simulated reference: the candidate's rates, and those of the shipped network without labels
     simulated: Rates
     simulated_mark: Rates
+    real_sample: Retention
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ def judge(
     sentences = [*comparison(before, after), _against(subject, "shipped", "no-oil chips", rates, mark)]
     if change:
         sentences.append(_against("It", "simulated", "look-alikes", change.simulated, change.simulated_mark))
-        faults += forgetting(change.simulated, change.simulated_mark)
+        sentences.append(change.real_sample.sentence())
+        faults += forgetting(change.simulated, change.simulated_mark) + change.real_sample.objections()
         if after.spills < _LEAST_SPILLS_FOR_A_NETWORK:
             faults.append(
                 f"A new network must show that it still sees real oil on {_LEAST_SPILLS_FOR_A_NETWORK} "
@@ -123,6 +126,7 @@ def judge(
     if change:
         for side, own in (("deployed", change.simulated_mark), ("candidate", change.simulated)):
             figures[side] |= {"simulated_recall": own.recall, "simulated_false_alarms": own.false_alarms}
+        figures["real_sample"] = asdict(change.real_sample)
     return Decision(not faults, " ".join(sentences), figures)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from slickdetect.common.arrays import Array
 from slickdetect.common.tasks import Tasks
 from slickdetect.errors import SceneError
+from slickdetect.model import Model
 from slickdetect.model.networks import Networks
 from slickdetect.regions.features import FEATURE_NAMES, features_of
 from slickdetect.regions.grid import CELL_M, Grid
@@ -27,3 +28,9 @@ def search_cells(
         except SceneError:
             return Regions.none(), np.zeros((0, len(FEATURE_NAMES)), np.float32)
         return found.regions, features_of(workspace, found.regions, found.targets, networks)[1]
+
+
+def best_score(model: Model, picture: Array) -> float:
+    """Of the regions that the model's own network outlines in a picture's cells; 0 without any."""
+    features = search_cells(picture, True, model.networks)[1]
+    return float(model.score(features)[1].max()) if len(features) else 0

@@ -1,4 +1,4 @@
-"""Fixed simulated scenes. The shipped chips' pixels do not ship, so these show what a new network forgot."""
+"""Fixed simulated scenes. They show what a new network forgot of the kinds that the real sample lacks."""
 
 from collections.abc import Callable
 from functools import cache
@@ -10,7 +10,7 @@ from slickdetect.model import Model
 from slickdetect.regions.grid import NO_DATA
 from slickdetect.training.networks.synthesis import Synthesiser
 from slickdetect.training.reference import Rates
-from slickdetect.training.searching import search_cells
+from slickdetect.training.searching import best_score
 
 SCENES_OF_A_CLASS = 150
 # No training draws from this stream.
@@ -23,8 +23,7 @@ def simulated_rates(model: Model, theta: float, progress: Callable[[int, int], o
     """The model searches each scene with its own network."""
     scenes, scores = _scenes(SCENES_OF_A_CLASS), []
     for cells in scenes:
-        features = search_cells(cells, True, model.networks)[1]
-        scores.append(model.score(features)[1].max() if len(features) else 0)
+        scores.append(best_score(model, cells))
         progress(len(scores), len(scenes))
     return Rates.at(theta, (np.array(scores[::2]), np.array(scores[1::2])))
 

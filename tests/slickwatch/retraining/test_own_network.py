@@ -12,9 +12,10 @@ import torch
 from slickdetect.model import load_model
 from slickdetect.scenes.identity import scene_ids
 from slickdetect.simulation import write_power
-from slickdetect.training import fine_tuning, simulated_reference
+from slickdetect.training import fine_tuning, real_sample, simulated_reference
 from slickdetect.training.holding_out import is_held_out
 from slickdetect.training.networks.learning import exported, imported
+from slickdetect.training.searching import best_score
 from slickwatch.labels.examples import labelled_examples
 from slickwatch.retraining.deployment import withdraw_outdated
 from slickwatch.retraining.own_network import CHECKPOINT, LabelledScenes
@@ -26,6 +27,7 @@ from tests.support.seas import sea_with, streak
 SIZE = 400
 SLICKS = [streak((40, 60), (200, 90), (340, 50)), streak((60, 330), (330, 290))]
 SHIPPED = load_model().networks
+SMALL_SAMPLE = real_sample.load_sample()[::5]
 
 
 @pytest.fixture
@@ -33,6 +35,7 @@ def desk(tmp_path, capsys, monkeypatch):
     """Four scenes with masks to learn from, two that are held out, and one held out without labels."""
     monkeypatch.setattr(simulated_reference, "SCENES_OF_A_CLASS", 12)
     monkeypatch.setattr(fine_tuning, "CALIBRATION_WINDOWS", 32)
+    monkeypatch.setattr(real_sample, "load_sample", lambda: SMALL_SAMPLE)
     desk, folder, wanted = Desk(tmp_path, capsys), tmp_path / "archive", {False: 4, True: 3}
     folder.mkdir()
     mask = np.zeros((SIZE, SIZE), np.uint8)
@@ -126,7 +129,22 @@ def test_a_network_that_has_forgotten_oil_is_refused(desk):
     run = upgrade_from(desk, shifted(-50))
     assert run["outcome"] == "refused"
     assert "loses too many simulated spills" in run["reason"]
+    assert "loses too many spills of the real sample" in run["reason"]
     assert run["gate"]["candidate"]["found"] == 0 < run["gate"]["deployed"]["found"]
+
+
+def test_a_network_that_is_blind_to_the_real_sample_alone_is_refused(desk, monkeypatch):
+    """No quick training forgets so selectively, so a blind network stands in on the sample's chips."""
+    blind = {"segmenter": exported(shifted(-50))}
+
+    def forgetful_score(model, picture):
+        return best_score(model if model.networks == SHIPPED else replace(model, networks=blind), picture)
+
+    monkeypatch.setattr(real_sample, "best_score", forgetful_score)
+    run = upgrade_from(desk, shifted(0.001))
+    assert run["outcome"] == "refused"
+    assert "no-oil chips. Its network loses too many spills of the real sample." in run["reason"]
+    assert run["gate"]["real_sample"]["spills_kept"] == 0 < run["gate"]["real_sample"]["spills"]
 
 
 def test_a_network_is_refused_without_held_out_spills_to_judge_it(desk):

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from slickdetect.common.arrays import Array
+from slickdetect.regions.grid import NO_DATA
 from slickdetect.regions.pooling import pool, square
 from slickdetect.training.networks.fields import blurred, ramp
 
@@ -29,6 +30,12 @@ class RealImage:
     contrast: float  # of the core, in clutter deviations
     focus: tuple[float, float]  # (column, row) of the darkest feature
     can_be_moved: bool
+    is_rehearsed: bool = False  # shown beside an operator's images, lest the network forget its kind
+
+    @classmethod
+    def of_cells(cls, cells: Array, is_oil: bool, batch: str) -> Self | None:
+        """From the working grid's int16 brightness."""
+        return cls.of(np.where(cells == NO_DATA, np.float32(np.nan), cells), is_oil, batch)
 
     @classmethod
     def of(cls, image: Array, is_oil: bool, batch: str, outline: Array | None = None) -> Self | None:

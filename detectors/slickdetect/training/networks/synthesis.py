@@ -28,6 +28,8 @@ from slickdetect.training.networks.look_alikes import calm, look_alike, lulls, w
 from slickdetect.training.networks.real_images import RealImage
 
 _REAL_SHARE = 0.42
+# Of the draws of real images, however many an operator has labelled and however hard they are.
+_REHEARSED_SHARE = 0.5
 # An operator's few images may all be too faint to make a window of.
 _MOST_REAL_TRIES = 100
 # A simulated spill takes longer to make than a window, so each is used several times.
@@ -70,13 +72,18 @@ class _Choice:
         # Batches are evened out, or the look of one sea would give its class away.
         self._weights = counts[batch] ** -0.3
         self.losses = np.array([0.4 if each.can_be_moved else 0.1 for each in images])
+        self._is_rehearsed = np.array([each.is_rehearsed for each in images], bool)
 
     def __bool__(self) -> bool:
         return bool(self.images)
 
     def __call__(self, window: Window, random: Generator) -> RealImage:
         # The cap keeps a mislabelled image from being drawn over and over.
-        bounds = np.cumsum(self._weights * np.clip(self.losses, 0.06, 0.7))
+        chances, rehearsed = self._weights * np.clip(self.losses, 0.06, 0.7), self._is_rehearsed
+        if rehearsed.any():
+            chances[rehearsed] *= _REHEARSED_SHARE / chances[rehearsed].sum()
+            chances[~rehearsed] = (1 - _REHEARSED_SHARE) * chances[~rehearsed] / chances[~rehearsed].sum()
+        bounds = np.cumsum(chances)
         index = int(np.searchsorted(bounds, random.uniform(0, bounds[-1])))
         window.sources.append((self, index))
         return self.images[index]
