@@ -28,7 +28,7 @@ except ImportError:
 
 # Few of the chips that taught the network are at hand to remind it, so it takes small steps.
 _BOLDNESS = 0.15
-# Even so it forgets real spills unlike those labelled, so it keeps only this share of its change.
+# Even so it forgets a few real spills unlike those labelled, so it keeps only this share of its change.
 _KEPT_CHANGE = 0.5
 STEPS_A_CHECKPOINT = 50
 CALIBRATION_WINDOWS = 400
