@@ -8,7 +8,7 @@ demo: install
 	$(BIN)/slickwatch demo
 
 test: $(VENV)/.dev $(VENV)/.compiled
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
