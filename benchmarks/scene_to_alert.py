@@ -101,6 +101,8 @@ def measure(folder, kind, count, workers):
             run |= {f"over_{name.removesuffix('_s')}": seconds / run[name] for name in list(run)[1:]}
             run |= {"regions": alert["regions_found"], "presented": len(alert["features"])}
             runs.append(run | stage_seconds(service, scene.name))
+            # With no settling time, a half-deleted folder in the inbox would pass for a new delivery.
+            scene = scene.rename(folder / "searched")
             (shutil.rmtree if scene.is_dir() else os.remove)(scene)
         peak = peak_pss_mb(marked_copy(original, folder, count + 1), service, socket)
     first, *warm = runs
