@@ -37,7 +37,18 @@ def notifications(service):
             thread.join()
 
 
-class _Hook(BaseHTTPRequestHandler):
+class HookHandler(BaseHTTPRequestHandler):
+    """Logs nothing, and answers a GET as the login page that a redirect leads to would."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_arguments):
+        pass
+
+
+class _Hook(HookHandler):
     def do_POST(self):
         document, status = (
             json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
@@ -48,13 +59,6 @@ class _Hook(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Location", "/login")
         self.end_headers()
-
-    def do_GET(self):
-        self.send_response(200)
-        self.end_headers()
-
-    def log_message(self, *_arguments):
-        pass
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from itertools import count
 
 import rasterio
@@ -15,6 +15,7 @@ from aiosmtpd.controller import Controller
 from rasterio.transform import from_origin
 
 from slickwatch.service.child import free_addresses
+from tests.support.outside import HookHandler
 from tests.support.service import new_scene
 
 _places = count()
@@ -41,7 +42,7 @@ def dated_scene(path, hours_ago=1.0, place=None, size=300, **options):
     return path
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(HookHandler):
     def do_POST(self):
         document = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         document["at"], document["path"] = time.perf_counter(), self.path
@@ -54,13 +55,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Location", "/login")
             self.send_header("Content-Length", "0")
             self.end_headers()
-
-    def do_GET(self):
-        self.send_response(200)
-        self.end_headers()
-
-    def log_message(self, *_arguments):
-        pass
 
 
 class Hook(ThreadingHTTPServer):

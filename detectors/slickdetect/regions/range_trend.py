@@ -8,16 +8,16 @@ from slickdetect.common.arrays import Array
 LEAST_DETRENDED_M = 50_000
 
 
-def range_slopes(brightness: Array, is_sea: Array, most_lag: int | None = None) -> tuple[float, float]:
+def range_slopes(brightness: Array, is_sea: Array) -> tuple[float, float]:
     """The change in `brightness` [row, column] for each row down and for each column across.
 
-    Each is the median rise between sea cells an eighth of the side apart, or `most_lag` if that is less.
+    Each is the median rise between sea cells an eighth of the side apart.
     Unlike a fitted plane, a median is blind to the edge of a calm.
     """
     step = 1 + max(brightness.shape) // 48
     slopes = []
     for values, usable in ((brightness, is_sea), (brightness.T, is_sea.T)):
-        lag = max(1, min(most_lag or len(values), len(values) // 8))
+        lag = max(1, len(values) // 8)
         both = usable[lag::step, ::step] & usable[:-lag:step, ::step]
         rises = (values[lag::step, ::step] - values[:-lag:step, ::step])[both]
         slopes.append(float(np.median(rises)) / lag if len(rises) else 0.0)
